@@ -18,6 +18,7 @@ from fabricgen.deployer import FORKS
 from fabricgen.folder.plan_file import load_plan
 from fabricgen.lab.running import Lab
 from fabricgen.lab.start import started
+from fabricgen.progress import silent
 from fabricgen.resources import PLAYBOOKS
 
 SETTINGS = [(FORKS, True), (5, False), (5, True), (FORKS, False), (64, True)]
@@ -64,7 +65,7 @@ def main() -> None:
         count = len(plan.switches)
         print(f"{count} {options.nos} switches on {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
         print("change  forks  pipelining  seconds  ratio", flush=True)
-        with started(folder, plan, blank=False, stay=False, progress=lambda message: None) as lab:
+        with started(folder, plan, blank=False, stay=False, progress=silent) as lab:
             timed_push(lab, folder, FORKS, True, changes=0)  # warms the caches while BGP converges
             base_s = 0.0
             for number, (forks, pipelining) in enumerate(SETTINGS, 1):

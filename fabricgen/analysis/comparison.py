@@ -1,6 +1,5 @@
 """All the figures of one design, and what to know before setting designs side by side."""
 
-from collections.abc import Callable
 from typing import Any
 
 from fabricgen.analysis.configured import SwitchConfigs, route_source
@@ -10,6 +9,7 @@ from fabricgen.analysis.traffic import Study, configured_balancing, study_traffi
 from fabricgen.cost.summary import costs_of
 from fabricgen.hardware.model import SwitchModel
 from fabricgen.plan.model import Plan
+from fabricgen.progress import Progress
 
 Figures = dict[str, Any]
 
@@ -39,7 +39,7 @@ def _capacity_gbps(model: SwitchModel) -> int:
     return len(model.cages) * max(mode.split * mode.speeds_gbps[0] for mode in model.modes)
 
 
-def traffic_of(network: Network, configs: SwitchConfigs, study: Study, progress: Callable[[str], None]) -> Figures:
+def traffic_of(network: Network, configs: SwitchConfigs, study: Study, progress: Progress) -> Figures:
     plan = network.plan
     progress(f"{plan.name}: routes")
     origin, routes_without = route_source(network, configs)
@@ -56,7 +56,7 @@ def traffic_of(network: Network, configs: SwitchConfigs, study: Study, progress:
     }
 
 
-def design_figures(plan: Plan, configs: SwitchConfigs, study: Study | None, progress: Callable[[str], None]) -> Figures:
+def design_figures(plan: Plan, configs: SwitchConfigs, study: Study | None, progress: Progress) -> Figures:
     progress(f"{plan.name}: paths")
     network = Network(plan)
     figures = counts_of(plan) | figures_of(network)

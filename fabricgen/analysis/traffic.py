@@ -24,6 +24,7 @@ from fabricgen.analysis.simulation import (
 from fabricgen.analysis.workloads import RANDOM_WORKLOADS, WORKLOADS, WORST_CASE, hard_permutations
 from fabricgen.errors import InputError, suggest
 from fabricgen.plan.model import Plan
+from fabricgen.progress import Progress
 
 OWN_FLOWS = "flows"
 _HOTTEST_OF_A_KIND = 3
@@ -63,7 +64,7 @@ def configured_balancing(plan: Plan) -> str:
 
 
 def study_traffic(
-    network: Network, routes_without: Callable[[int], Routes], study: Study, progress: Callable[[str], None]
+    network: Network, routes_without: Callable[[int], Routes], study: Study, progress: Progress
 ) -> tuple[list[dict[str, Any]], list[str]]:
     """One result for each workload, failure and way of balancing, and notes on what was left out."""
     own, notes = _own_transfers(network, study.flows) if study.flows else (None, [])

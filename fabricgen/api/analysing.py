@@ -1,21 +1,16 @@
 """Figures to choose a design by: for spec files side by side, for a number of GPUs, or for one build."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fabricgen.api.building import StrPath, collector_paused
 from fabricgen.errors import InputError
+from fabricgen.progress import Progress, silent
 
 if TYPE_CHECKING:
     from fabricgen.analysis.traffic import Study
-
-Progress = Callable[[str], None]
-
-
-def _quiet(message: str) -> None:
-    pass
 
 
 def _names(given: Sequence[str]) -> list[str]:
@@ -44,7 +39,7 @@ def compare(
     crossed: bool = False,
     prices: StrPath | None = None,
     html: StrPath | None = None,
-    progress: Progress = _quiet,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Cost, path and traffic figures of each spec file. Returns what `compare --json` prints."""
     from fabricgen.analysis.comparison import design_figures, side_by_side
@@ -88,7 +83,7 @@ def design(
     prices: StrPath | None = None,
     pick: str | None = None,
     output: StrPath | None = None,
-    progress: Progress = _quiet,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Tries the designs that fit, ranks them and chooses one. Returns what `design --json` prints."""
     from fabricgen.analysis.search import candidates, check_pick, choose, rank
@@ -148,7 +143,7 @@ def traffic(
     seeds: int = 3,
     connections: int = 4,
     crossed: bool = False,
-    progress: Progress = _quiet,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Traffic on the routes of a build's configs. Returns what `traffic --json` prints."""
     from fabricgen.analysis.comparison import traffic_of

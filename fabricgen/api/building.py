@@ -1,11 +1,13 @@
 """From nothing to a spec, and from a spec to a build folder."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+from fabricgen.progress import Progress, silent
 
 StrPath = str | PathLike[str]
 _SLOW_FROM_SERVERS = 2000
@@ -43,7 +45,7 @@ def build(
     *,
     replan: bool = False,
     previous: StrPath | None = None,
-    progress: Callable[[str], None] = lambda text: None,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Plans the spec file's fabric and writes the build folder. Returns what `build --json` prints.
 

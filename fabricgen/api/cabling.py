@@ -1,12 +1,13 @@
 """From a build folder and what the devices hear to the moves that mend the cabling."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from fabricgen.api.building import StrPath, collector_paused
 from fabricgen.findings import CheckResult
+from fabricgen.progress import Progress, silent
 
 
 def cabling_check(
@@ -23,7 +24,7 @@ def cabling_collect(
     racks: Iterable[str] = (),
     switches_only: bool = False,
     accept_new_host_keys: bool = False,
-    progress: Callable[[str], None] = lambda text: None,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Writes each device's LLDP neighbours to `output/<device>.json`. Returns what `--json` prints."""
     from fabricgen.cabling.collect import collect_dumps
@@ -47,7 +48,7 @@ def run_check(
     observed: StrPath | Iterable[StrPath],
     racks: Iterable[str],
     partial: bool,
-    progress: Callable[[str], None] = lambda text: None,
+    progress: Progress = silent,
 ) -> CheckResult:
     from fabricgen.cabling.check import check_cabling
     from fabricgen.folder.plan_file import load_plan

@@ -21,6 +21,7 @@ from fabricgen.cost.price_sheet import add_price_sheet
 from fabricgen.errors import InputError
 from fabricgen.plan.model import Plan
 from fabricgen.planner.assemble import make_plan
+from fabricgen.progress import silent
 from fabricgen.readback.folder import read_switch
 from fabricgen.render.files import render_build
 from fabricgen.render.templates import Templates
@@ -121,7 +122,7 @@ class Trials:
         slow_to_render = len(network.workers) > _MOST_GPUS_RENDERED and plan.design.paths != "pinned"
         configs = None if slow_to_render else rendered_configs(source, plan)
         study = replace(self.study, balancings=[configured_balancing(plan)])
-        return figures_of(network) | traffic_of(network, configs, study, lambda message: None)
+        return figures_of(network) | traffic_of(network, configs, study, silent)
 
     def check_fit(self, gpus: int, pick: str | None) -> None:
         reasons = {left["name"]: left["reason"] for left in self.left_out}

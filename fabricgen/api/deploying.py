@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from fabricgen.api.building import StrPath, collector_paused
 from fabricgen.errors import InputError
+from fabricgen.progress import Progress
 
 if TYPE_CHECKING:
     from fabricgen.deployer.options import Options
@@ -27,7 +28,7 @@ class Settings(TypedDict, total=False):
     confirm_s: float | None
     timeout_s: float | None
     quiet_s: float | None
-    progress: Callable[[str], None]
+    progress: Progress
 
 
 def deploy(

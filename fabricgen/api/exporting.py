@@ -9,6 +9,7 @@ from fabricgen.api.building import StrPath, collector_paused
 from fabricgen.api.lab import export_containerlab
 from fabricgen.api.ztp import export_ztp
 from fabricgen.errors import InputError, suggest
+from fabricgen.progress import Progress, silent
 
 if TYPE_CHECKING:
     from fabricgen.plan.model import Plan
@@ -33,7 +34,7 @@ def export(
     folder: StrPath,
     output: StrPath | None = None,
     *,
-    progress: Callable[[str], None] | None = None,
+    progress: Progress = silent,
     **options: Any,
 ) -> dict[str, Any]:
     """Writes any format of the `export` command, whose own options are keywords. Returns what `--json` prints.
@@ -53,7 +54,7 @@ def export(
     with collector_paused():
         plan = load_plan(Path(folder))
         _check_room(plan, folder)
-        files = _files(format, plan, progress or (lambda text: None))
+        files = _files(format, plan, progress)
     target = Path(folder, "export", format) if output is None else Path(output)
     kept = []
     if output is None:
@@ -83,7 +84,7 @@ def _check_room(plan: "Plan", folder: StrPath) -> None:
         raise InputError(f"the racks and cables in {folder}/plan.json are damaged. Build the folder again.")
 
 
-def _files(format: str, plan: "Plan", progress: Callable[[str], None]) -> Mapping[str, str | bytes]:
+def _files(format: str, plan: "Plan", progress: Progress) -> Mapping[str, str | bytes]:
     from fabricgen.installer import cvt, drawings, labels, netbox, slurm, workbook
 
     makers: dict[str, Callable[[], Mapping[str, str | bytes]]] = {

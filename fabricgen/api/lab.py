@@ -1,24 +1,20 @@
 """Runs a build in network namespaces, or writes it out for containerlab."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fabricgen.api.building import StrPath, collector_paused
 from fabricgen.errors import InputError
+from fabricgen.progress import Progress, silent
 
 if TYPE_CHECKING:
     from fabricgen.findings import CheckResult
 
-Progress = Callable[[str], None]
 PATIENCE_S = 45.0  # well above BGP's hold time and its wait before connecting again
 
 
-def _silent(message: str) -> None:
-    pass
-
-
-def lab_up(folder: StrPath, *, blank: bool = False, progress: Progress = _silent) -> dict[str, Any]:
+def lab_up(folder: StrPath, *, blank: bool = False, progress: Progress = silent) -> dict[str, Any]:
     """Starts the folder's lab, which runs until `lab_down`. Returns what `lab up --json` prints.
 
     With `blank`, the nodes have only their management addresses, and wait for `deploy`.
@@ -38,7 +34,7 @@ def lab_test(
     failures: bool = True,
     down: Sequence[str] = (),
     patience_s: float = PATIENCE_S,
-    progress: Progress = _silent,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Tests the folder's running lab with real packets. Returns what `lab test --json` prints.
 

@@ -1,12 +1,13 @@
 """From a build folder to one page to look at."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from fabricgen.api.building import StrPath, collector_paused
+from fabricgen.progress import Progress, silent
 
 
 def report(
@@ -15,7 +16,7 @@ def report(
     output: StrPath | None = None,
     observed: StrPath | Iterable[StrPath] = (),
     failures: bool = False,
-    progress: Callable[[str], None] = lambda text: None,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Writes the HTML report, by default as `report.html` in the folder. Returns what `report --json` prints.
 

@@ -1,11 +1,12 @@
 """From a build folder to the answer to "is it safe to push?"."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from fabricgen.api.building import StrPath, collector_paused
 from fabricgen.findings import CheckResult
+from fabricgen.progress import Progress, silent
 
 
 def verify(
@@ -30,7 +31,7 @@ def run_verify(
     down: Sequence[str],
     batfish: str | None,
     junit: Path | None,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = silent,
 ) -> CheckResult:
     from fabricgen.folder.plan_file import load_configured_plan
     from fabricgen.textio import write_file

@@ -1,6 +1,5 @@
 """Runs the Batfish check: the gate, the healthy fabric, then one failure of each kind."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,19 +16,19 @@ from fabricgen.batfish.snapshot import make_snapshot, without_bgp
 from fabricgen.batfish.wiring import check_links, check_sessions
 from fabricgen.findings import CheckResult
 from fabricgen.plan.model import Plan
+from fabricgen.progress import Progress, silent
 from fabricgen.readback.folder import load_configs
 
-Progress = Callable[[str], None]
 _BASE = "healthy"
 
 
-def run_batfish(folder: Path, plan: Plan, address: str, progress: Progress = lambda text: None) -> CheckResult:
+def run_batfish(folder: Path, plan: Plan, address: str, progress: Progress = silent) -> CheckResult:
     """`address` is HOST[:PORT]. Raises UnavailableError if no server answers there."""
     with connect(parse_address(address)) as server:
         return check_with(server, folder, plan, progress)
 
 
-def check_with(server: Server, folder: Path, plan: Plan, progress: Progress = lambda text: None) -> CheckResult:
+def check_with(server: Server, folder: Path, plan: Plan, progress: Progress = silent) -> CheckResult:
     return _Check(server, folder, plan, progress).run()
 
 

@@ -1,6 +1,6 @@
 """The cabling check: read, settle, mend on paper, and tell each mend."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from fabricgen.cabling.absent import Absent
@@ -18,6 +18,7 @@ from fabricgen.cabling.wording import printable
 from fabricgen.errors import InputError
 from fabricgen.findings import CheckResult
 from fabricgen.plan.model import Plan
+from fabricgen.progress import Progress, silent
 
 
 def check_cabling(
@@ -25,7 +26,7 @@ def check_cabling(
     observed: Sequence[Path],
     racks: Sequence[str] = (),
     partial: bool = False,
-    progress: Callable[[str], None] = lambda text: None,
+    progress: Progress = silent,
 ) -> CheckResult:
     """With `partial`, links that no file tells of are a warning, as long as some link was observed."""
     ports = Ports(plan)

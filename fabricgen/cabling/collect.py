@@ -6,9 +6,10 @@ from typing import Any
 
 from fabricgen.cabling.ports import Ports
 from fabricgen.cabling.scope import Scope
-from fabricgen.deployer.runner import HostResult, Progress, run_playbook
+from fabricgen.deployer.runner import HostResult, run_playbook
 from fabricgen.errors import InputError
 from fabricgen.plan.model import Plan
+from fabricgen.progress import Progress
 
 
 def collect_dumps(

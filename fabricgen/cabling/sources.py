@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fabricgen.cabling.evidence import Evidence, Note
@@ -15,6 +15,7 @@ from fabricgen.cabling.neighbours import Neighbours
 from fabricgen.cabling.ports import Ports
 from fabricgen.cabling.segments import Segments
 from fabricgen.errors import InputError
+from fabricgen.progress import Progress
 from fabricgen.tables import LIMIT_BYTES, Sheet, is_workbook, sheets_of, why_no_table
 from fabricgen.textio import decode, read_bytes
 
@@ -39,7 +40,7 @@ class Sources:
         self._a_dump: Path | None = None
         self._a_plan: Path | None = None
 
-    def read(self, paths: Sequence[Path], progress: Callable[[str], None]) -> None:
+    def read(self, paths: Sequence[Path], progress: Progress) -> None:
         files = {file: file in paths for path in paths for file in _files(path)}
         skipped = []
         for count, (file, asked_for) in enumerate(files.items(), 1):

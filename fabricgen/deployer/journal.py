@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
-from fabricgen.deployer.runner import Progress
 from fabricgen.errors import UnavailableError
+from fabricgen.progress import Progress
 
 BACKUPS = "backups"
 _UNFINISHED = "unfinished.json"

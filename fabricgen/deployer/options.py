@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from fabricgen.deployer import FORKS
-from fabricgen.deployer.runner import Progress, silent
 from fabricgen.errors import InputError
+from fabricgen.progress import Progress, silent
 
 _DAY_S = 86400
 

@@ -16,9 +16,8 @@ import yaml
 
 from fabricgen.deployer import FORKS
 from fabricgen.errors import InputError, UnavailableError
+from fabricgen.progress import Progress, silent
 from fabricgen.resources import PLAYBOOKS
-
-Progress = Callable[[str], None]
 
 _ENVIRONMENT = {
     "ANSIBLE_STDOUT_CALLBACK": "fabricgen_events",
@@ -38,10 +37,6 @@ class HostResult:
     state: Literal["ok", "failed", "unreachable"]
     message: str = ""
     data: dict[str, Any] = field(default_factory=dict)
-
-
-def silent(message: str) -> None:
-    pass
 
 
 def run_playbook(

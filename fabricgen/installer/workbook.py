@@ -1,11 +1,12 @@
 """The installers' workbook: the parts, what goes in each rack, a sheet a rack in pulling order, and the shuffles."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from fabricgen.installer.pulling import Stop, runs_by_rack
 from fabricgen.installer.xlsx import Cell, Page, workbook_bytes
 from fabricgen.plan.model import Plan
 from fabricgen.plan.physical import Rack
+from fabricgen.progress import Progress, silent
 
 _RACK_COLUMNS = (
     *("Step", "Done", "Task", "Cable", "Part", "Length (m)"),
@@ -20,11 +21,11 @@ _SHUFFLE_COLUMNS = (
 _RACKS_PER_REPORT = 100
 
 
-def workbook(plan: Plan, progress: Callable[[str], None] = lambda text: None) -> bytes:
+def workbook(plan: Plan, progress: Progress = silent) -> bytes:
     return workbook_bytes(_pages(plan, progress))
 
 
-def _pages(plan: Plan, progress: Callable[[str], None]) -> Iterator[Page]:
+def _pages(plan: Plan, progress: Progress) -> Iterator[Page]:
     physical = plan.physical
     counts = physical.quantities()
     spreads_m = _leg_spreads_m(plan)

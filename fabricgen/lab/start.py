@@ -7,7 +7,7 @@ import re
 import socket
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,8 +20,8 @@ from fabricgen.lab.requirements import require_machine, tool
 from fabricgen.lab.running import Lab, end_holder, holder_of, socket_name
 from fabricgen.lab.standins.node import BAD_CONFIG, PATH
 from fabricgen.plan.model import Plan
+from fabricgen.progress import Progress
 
-Progress = Callable[[str], None]
 _INTERFACE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,14}")
 _BOOTS_AT_ONCE = 8
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from fabricgen.lab.probes import Flow, Prober
 from fabricgen.lab.running import Lab
 from fabricgen.lab.scenarios import Scenario, required_flows, single_failures
 from fabricgen.plan.model import Plan
+from fabricgen.progress import Progress
 from fabricgen.verifier.routes import RouteTable, load_routes
 
 NOT_EXERCISED = ["PFC", "ECN", "buffers", "RDMA", "link speeds"]
@@ -51,7 +52,7 @@ class Outcome:
 
 
 def run_trial(
-    folder: Path, plan: Plan, *, failures: bool, down: Sequence[str], patience_s: float, progress: Callable[[str], None]
+    folder: Path, plan: Plan, *, failures: bool, down: Sequence[str], patience_s: float, progress: Progress
 ) -> CheckResult:
     lab = Lab(folder)
     if lab.ports != {name: [end.port.name for end in ends] for name, ends in plan.ends().items()}:

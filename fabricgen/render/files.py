@@ -6,6 +6,7 @@ from pathlib import Path
 from fabricgen.cost.bom import bom_csv
 from fabricgen.folder.plan_file import PLAN_FILE, plan_bytes
 from fabricgen.plan.model import Device, Plan
+from fabricgen.progress import Progress, silent
 from fabricgen.render import cut_sheet, inventory, sheets
 from fabricgen.render.context import Context, Files
 from fabricgen.render.cumulus.startup import render_cumulus
@@ -22,7 +23,7 @@ _RENDERERS: dict[str, Callable[[Context, Device], Files]] = {
 
 
 def render_build(
-    plan: Plan, user_templates: Path | None = None, progress: Callable[[str], None] = lambda text: None
+    plan: Plan, user_templates: Path | None = None, progress: Progress = silent
 ) -> Iterator[tuple[str, str | bytes]]:
     """`plan.json` comes last, since renderers add their warnings to it."""
     if not plan.design.no_configs:

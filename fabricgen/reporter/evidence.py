@@ -1,6 +1,6 @@
 """Runs the other stages on a build folder, and words what each did and did not do."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import file_digest
 from pathlib import Path
@@ -14,14 +14,13 @@ from fabricgen.cost.summary import costs_of
 from fabricgen.findings import CheckResult
 from fabricgen.folder.plan_file import PLAN_FILE
 from fabricgen.plan.model import Plan
+from fabricgen.progress import Progress
 from fabricgen.reporter.checks import Check
 from fabricgen.reporter.forwarding import forwarding_data
 from fabricgen.reporter.loads import link_loads
 from fabricgen.reporter.verdicts import cabling_check, failures_check, verify_check
 from fabricgen.verifier.proof import prove
 from fabricgen.verifier.routes import Routes
-
-Progress = Callable[[str], None]
 
 
 @dataclass(slots=True)

@@ -1,6 +1,5 @@
 """The load on every link under each built-in workload."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,12 @@ from fabricgen.analysis.routes import Routes
 from fabricgen.analysis.simulation import SPRAY, Run, Simulator
 from fabricgen.analysis.traffic import configured_balancing, draw
 from fabricgen.analysis.workloads import WORKLOADS
+from fabricgen.progress import Progress
 
 _SEED = 1
 
 
-def link_loads(routes: Routes, origin: str, progress: Callable[[str], None]) -> list[dict[str, Any]]:
+def link_loads(routes: Routes, origin: str, progress: Progress) -> list[dict[str, Any]]:
     """One entry for each workload that sends something. `percent` holds both directions of each link in turn."""
     network, simulator = routes.network, Simulator(routes)
     balancing = configured_balancing(network.plan)

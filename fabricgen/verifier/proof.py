@@ -1,12 +1,13 @@
 """Runs the checks in order, and says which of them ran."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from fabricgen.findings import CheckResult, Finding
 from fabricgen.plan.model import Plan
+from fabricgen.progress import Progress, silent
 from fabricgen.readback.folder import load_server, load_switch
 from fabricgen.verifier.checks import bgp, failures, files, identity, limits, links, nics, roce
 from fabricgen.verifier.checks.promises import Promises, count_pairs
@@ -34,9 +35,9 @@ def prove(
     plan: Plan,
     failures: bool = False,
     down: Sequence[str] = (),
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = silent,
 ) -> Proof:
-    step = progress if len(plan.devices) >= _LARGE_DEVICES else lambda _: None
+    step = progress if len(plan.devices) >= _LARGE_DEVICES else silent
     step(f"Reading {len(plan.switches):,} switches")
     routes = Routes(plan, {device.name: load_switch(folder, device) for device in plan.switches})
     wiring = routes.fabric.wiring
@@ -72,7 +73,7 @@ class _Run:
         limits.check_limits(ledger, wiring)
         roce.check_roce(ledger, wiring)
 
-    def check_routes(self, single_failures: bool, progress: Callable[[str], None]) -> None:
+    def check_routes(self, single_failures: bool, progress: Progress) -> None:
         ledger, wiring, traffic = self.ledger, self.wiring, self.routes.healthy.traffic
         suspects = Suspects(ledger, wiring)
         promises = Promises(ledger, suspects, self.routes)

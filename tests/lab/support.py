@@ -11,6 +11,7 @@ from fabricgen.folder.plan_file import load_plan
 from fabricgen.lab.probes import Prober
 from fabricgen.lab.requirements import require_machine
 from fabricgen.lab.start import started
+from fabricgen.progress import silent
 from tests.support import missing
 
 # A ZCube of two SONiC switches, two Cumulus switches and two servers, for `build_in`.
@@ -36,7 +37,7 @@ def require_lab(folder):
 @contextmanager
 def running_lab(folder, blank=False):
     plan = require_lab(folder)
-    with started(Path(folder), plan, blank=blank, stay=False, progress=lambda message: None) as lab:
+    with started(Path(folder), plan, blank=blank, stay=False, progress=silent) as lab:
         yield lab
 
 

@@ -1,10 +1,11 @@
 """The promises under every single failure, or under a given outage, and the blast radius of each kind."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from fabricgen.progress import Progress
 from fabricgen.verifier.checks.promises import chain
 from fabricgen.verifier.checks.suspects import Suspects
 from fabricgen.verifier.engine.impact import Impact
@@ -103,9 +104,7 @@ def _condition(outage: Outage) -> str:
     return f"with BGP dead on {outage.name}" if outage.bgp_dead else f"with {outage.name} down"
 
 
-def check_failures(
-    ledger: Ledger, suspects: Suspects, routes: Routes, progress: Callable[[str], None]
-) -> list[dict[str, Any]]:
+def check_failures(ledger: Ledger, suspects: Suspects, routes: Routes, progress: Progress) -> list[dict[str, Any]]:
     wiring = routes.fabric.wiring
     meter = _Meter(wiring)
     first: dict[str, tuple[Outage, Breach]] = {}
