@@ -45,8 +45,19 @@ class Fitter:
         self._stock_m = sorted(room.stock_lengths_m or _STOCK_M)
         self._fits: dict[tuple[Harness, tuple[float, ...]], Fit | None] = {}
         self._parts: dict[tuple[Family, float], Part] = {}
+        self._by_length: dict[object, Fit] = {}
 
-    def fit(self, bundle: Bundle, length_m: Callable[[int, int], float]) -> Fit:
+    def fits(self, bundles: list[Bundle], length_m: Callable[[int, int], float]) -> list[Fit]:
+        """Bundles of one kind share a fit if they join the same items, or two items that are as far apart."""
+        found = []
+        by_items: dict[object, Fit] = {}
+        for bundle in bundles:
+            kind, items = bundle.options[-1], bundle.items
+            known, key = (self._by_length, (kind, length_m(*items))) if len(items) == 2 else (by_items, (kind, *items))
+            found.append(known.get(key) or known.setdefault(key, self._fit(bundle, length_m)))
+        return found
+
+    def _fit(self, bundle: Bundle, length_m: Callable[[int, int], float]) -> Fit:
         """The first harness whose every link is within reach, at the lengths that would be ordered."""
         items = bundle.items
         at_least_m = length_m(items[0], items[1]) - _ROUNDING_M

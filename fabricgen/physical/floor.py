@@ -55,6 +55,7 @@ class Grid:
         self.reserved: set[Spot] = set()
         self.blocked_everywhere = 0
         self.blocked: dict[Spot, int] = {}
+        self._reserved_at: dict[Spot, KeyPath] = {}
         problems = Problems()
         if self.tray_height_m < top_m:
             message = f"room.tray_height_m is below the top of the racks, at {top_m:.2f} m. Raise or remove it."
@@ -78,6 +79,7 @@ class Grid:
     def _named(self, name: str, path: KeyPath) -> Spot:
         if (spot := self.spot_of(name)) is None:
             raise refuse(path, self.no_such_rack(name))
+        self._reserved_at[spot] = path
         return spot
 
     def _block(self, match: re.Match[str], path: KeyPath) -> None:
@@ -90,7 +92,7 @@ class Grid:
         else:
             self.blocked_everywhere |= units_mask(low, high - low + 1)
 
-    def size_for(self, racks: int, used: list[Spot]) -> None:
+    def size_for(self, racks: int, used: set[Spot]) -> None:
         """Sets the length of the rows, where the spec leaves it open."""
         if not self.room.racks_per_row:
             width = 16
@@ -98,6 +100,21 @@ class Grid:
                 width *= 2
             needed = ceil(racks / self.rows) if self.rows else 0
             self.width = max(width, needed, *(position + 1 for _, position in used))
+        filled_rows = max([ceil(racks / self.width), *(row + 1 for row, _ in used)])
+        self._check_reserved(self.rows or filled_rows + 1)
+
+    def _check_reserved(self, rows: int) -> None:
+        """A room that is sized to fit has a row to spare. A name beyond it is a slip, or tells of a larger room."""
+        problems = Problems()
+        for spot, path in self._reserved_at.items():
+            if spot[0] >= rows or spot[1] >= self.width:
+                problems.add(
+                    path,
+                    f"the room has no rack {self.name_of(spot)}: sized to fit the cluster, it has "
+                    f"{self.name_of((0, 0))} to {self.name_of((rows - 1, self.width - 1))}. "
+                    "Correct the name, or give the real size in room.rows and room.racks_per_row.",
+                )
+        problems.raise_any()
 
     def row_name(self, row: int) -> str:
         if self.room.row_names:

@@ -46,9 +46,9 @@ class Panels:
         self._panels: dict[str, _Panel] = {}
         self._open: dict[frozenset[str], _Panel] = {}
         self._needs: dict[int, tuple[list[int], frozenset[str]]] = {}
-        used = {text.lower().partition(".")[0] for it in demand.items if it.device for text in (it.key, it.device.name)}
-        self._used = used
-        self._names = (name for number in count(1) if (name := f"shuffle{number:03}") not in used)
+        texts = (text for item in demand.items if item.device for text in (item.key, item.device.name))
+        self._used = {text.lower().partition(".")[0] for text in texts}
+        self._names = (name for number in count(1) if (name := f"shuffle{number:03}") not in self._used)
 
     def allot(self) -> None:
         """Adds the panels to the demand's items."""

@@ -27,6 +27,7 @@ class Layout(NamedTuple):
 class _Trial(NamedTuple):
     bill: Bill
     places: list[Place]
+    fits: list[Fit]
 
 
 class Search:
@@ -44,7 +45,7 @@ class Search:
         grid, fixed = self._grid, self._fixed
         used = {place.spot for place in fixed.values()}
         spoken_for = len(used) if grid.rows and len(fixed) < len(self._demand.items) else 0
-        grid.size_for(self._racks + spoken_for, [*used, *grid.reserved, *grid.blocked])
+        grid.size_for(self._racks + spoken_for, used)
         placer = Placer(self._demand, grid, self._racks)
         plain = self._try(placer.in_order, {})
         trials = [self._try(placer.in_order, fixed) if fixed else plain]
@@ -53,7 +54,8 @@ class Search:
         best = min(filter(None, trials), key=lambda trial: trial.bill, default=None) or self._try(placer.tightly, fixed)
         if best is None:
             raise self._too_small()
-        fits = self._fits(best.places, self._demand.bundles)
+        bundles = self._demand.bundles
+        fits = best.fits if self._sample is bundles else self._fits(best.places, bundles)
         bill = bill_of(fits)
         return Layout(best.places, fits, bill, _scaled(plain.bill, best.bill, bill) if plain else None)
 
@@ -65,11 +67,11 @@ class Search:
             self._homeless = error.item.key
             return None
         places = racks.in_order()
-        return _Trial(bill_of(self._fits(places, self._sample)), places)
+        fits = self._fits(places, self._sample)
+        return _Trial(bill_of(fits), places, fits)
 
     def _fits(self, places: list[Place], bundles: list[Bundle]) -> list[Fit]:
-        ruler, fit = self._grid.ruler(self._demand.items, places), self._fitter.fit
-        return [fit(bundle, ruler) for bundle in bundles]
+        return self._fitter.fits(bundles, self._grid.ruler(self._demand.items, places))
 
     def _too_small(self) -> SpecError:
         grid = self._grid

@@ -100,6 +100,11 @@ def test_a_room_with_no_rack_to_spare():
     assert [rack.name for rack in plan.physical.racks] == ["A01", "A02"]
 
 
+def test_a_far_rack_can_be_reserved_in_a_room_that_is_said_to_have_it():
+    plan = plan_of(count=1, room={"rows": 26, "racks_per_row": 99, "reserved_racks": ["Z99"]})
+    assert [rack.name for rack in plan.physical.racks if rack.reserved] == ["Z99"]
+
+
 def test_rows_get_longer_when_their_number_is_given():
     plan = plan_of(count=24, room={"row_names": ["hall2"], "rack_power_kw": 11})
     assert max(rack.position for rack in plan.physical.racks) >= 24 and plan.physical.racks[0].name == "hall2-01"
@@ -115,6 +120,9 @@ def test_rows_get_longer_when_their_number_is_given():
         ({"reserved_units": ["40-50"]}, r"units 1 to 42"),
         ({"reserved_units": ["top"]}, r"not a range of units"),
         ({"rows": 2, "reserved_racks": ["C01"]}, r'no rack "C01"'),
+        ({"reserved_racks": ["Z99"]}, r"no rack Z99: sized to fit the cluster, it has A01 to B16"),
+        ({"reserved_racks": ["C01"], "racks_per_row": 8}, r"no rack C01"),
+        ({"reserved_units": ["A17:1-4"], "rows": 2}, r"no rack A17"),
         ({"row_names": ["a", "A"]}, r"two rows one name"),
         ({"row_names": ["a"], "rows": 2}, r"1 names for 2 rows"),
         ({"row_names": ["=1+1"]}, r"not a row name"),
