@@ -14,6 +14,8 @@ _WATTS_PER_CAGE = 33
 _LANES_PER_CAGE = 8
 _CAGE_BITS = 16
 
+FUTURE = "future"
+
 
 @dataclass(slots=True)
 class Future:
