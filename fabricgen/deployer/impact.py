@@ -60,7 +60,7 @@ def impact(kind: str, old: Mapping[str, str], new: Mapping[str, str]) -> Impact:
         running, intent = (_device_code("intent").intent_of(kind, files) for files in (old, new))
     except ValueError as error:
         raise InputError(f"cannot read a device's files: {error}. Build the folder again.") from None
-    device = _device_code("steps").KINDS[kind](_PushedHost(running), intent)
+    device = _device_code("steps").device_of(kind, _PushedHost(running), intent)
     target = device.target(running)
     depth = {"sonic": slice(1, 2), "cumulus": slice(0, 2), "server": slice(0, 1)}[kind]
     paths = _device_code("trees").changed_paths(running, target)

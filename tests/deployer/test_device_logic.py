@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 
 from fabricgen.deployer.impact import impact
 from fabricgen.errors import InputError
-from playbooks.roles.fabricgen.module_utils.fabric_device import cumulus, display, sonic, trees
+from playbooks.roles.fabricgen.module_utils.fabric_device import cumulus, display, sonic, steps, trees
 from playbooks.roles.fabricgen.module_utils.fabric_device.device import Level
 from playbooks.roles.fabricgen.module_utils.fabric_device.host import DeviceError, Host
 from playbooks.roles.fabricgen.module_utils.fabric_device.intent import intent_of
-from playbooks.roles.fabricgen.module_utils.fabric_device.steps import KINDS
 from tests.support import build_in, rows, shared
 
 TINY = {"gpus_per_switch": 4}
@@ -27,7 +26,7 @@ def files(folder, name):
 
 
 def device_of(root, kind, folder, name="odd001"):
-    return KINDS[kind](Host(5, root), intent_of(kind, files(folder, name)))
+    return steps.device_of(kind, Host(5, root), intent_of(kind, files(folder, name)))
 
 
 @given(TREES, TREES)

@@ -23,7 +23,7 @@ _PLACEHOLDER_MAC = "02:00:"
 _NEW_CONNECTION = "-o ControlPath=none"
 
 
-# Ansible sends a role's module_utils to devices, and does not let a plugin import them.
+# Ansible does not let a plugin import a role's module_utils.
 _DEVICE_CODE = Path(__file__).parent.parent / "module_utils/fabric_device"
 _INTENT = runpy.run_path(str(_DEVICE_CODE / "intent.py"))
 
@@ -44,6 +44,11 @@ def write_private(path: Path, text: str) -> None:
         folder.chmod(0o700)
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
         file.write(text)
+
+
+def _last_line(printed: str) -> str:
+    """A login script may print before it."""
+    return printed.strip().rpartition("\n")[2]
 
 
 class ActionModule(ActionBase):
@@ -115,26 +120,42 @@ class ActionModule(ActionBase):
             **{key: float(self._setting(f"fabricgen_{key}")) for key in ("confirm_s", "timeout_s", "quiet_s")},
         }
 
+    def _python(self) -> str:
+        named = str(self._setting("ansible_python_interpreter", "auto"))
+        return "python3" if named.startswith("auto") else named
+
     def _call(self, request: dict[str, Any]) -> dict[str, Any]:
-        """JSON text both ways, so that Ansible never reads a config as a template."""
-        result = self._execute_module("fabricgen_device", {"request": json.dumps(request)}, task_vars=self._variables)
-        if "answer" not in result:
-            said = str(result.get("module_stderr") or result.get("module_stdout") or "").strip().splitlines()[-1:]
-            raise AnsibleActionFail(" ".join([str(result.get("msg", "the module failed.")), *said]))
-        return dict(json.loads(result["answer"]))
+        """The request may hold a user's secrets, so it is never on a command line, which sudo logs."""
+        sources = {path.stem: path.read_text("utf-8") for path in _DEVICE_CODE.glob("*.py")}
+        script = f"{sources.pop('serve')}\nserve({json.dumps([sources, request])!r})\n"
+        command = f"{self._compute_environment_string()} {self._python()} -I"
+        if self._is_pipelining_enabled("new"):
+            done = self._low_level_execute_command(f"{command} -", in_data=script.encode())
+        else:
+            folder = self._make_tmp_path()
+            path = self._transfer_data(f"{folder.rstrip('/')}/step.py", script)
+            self._fixup_perms2([folder, path])
+            done = self._low_level_execute_command(f"{command} {shlex.quote(path)}")
+        try:
+            reply = dict(json.loads(_last_line(done["stdout"])))
+        except (ValueError, TypeError):
+            said = _last_line(done["stdout"]) or _last_line(done["stderr"])
+            raise AnsibleActionFail(f"its Python ended with status {done['rc']}: {said}") from None
+        if "answer" not in reply:
+            raise AnsibleActionFail(reply["error"])
+        return dict(reply["answer"])
 
     def _follow(self, request: dict[str, Any]) -> dict[str, Any]:
         """Only a new connection proves that the device still lets one in."""
         patience_s = request["confirm_s"] + 4 * request["timeout_s"]
-        python = self._setting("ansible_python_interpreter", "python3")
-        script = [python, "-IS", "-c", (_DEVICE_CODE / "follow.py").read_text("utf-8"), request["job"]]
+        script = [*shlex.split(self._python()), "-IS", "-c", (_DEVICE_CODE / "follow.py").read_text("utf-8"), request["job"]]
         heard, ticket = time.monotonic(), ""
         while True:
             fresh = ticket or time.monotonic() - heard > _RETRY_S
             self._connection.set_option("ssh_args", f"{_NEW_CONNECTION if fresh else ''} {self._ssh_args}")
             try:
                 printed = self._low_level_execute_command(shlex.join([*script, ticket]))["stdout"]
-                journal = json.loads(printed.strip().rpartition("\n")[2])
+                journal = json.loads(_last_line(printed))
             except (AnsibleError, ValueError):
                 if time.monotonic() - heard > patience_s:
                     return {"phase": "lost", "message": f"it has not answered for {patience_s:g} s."}

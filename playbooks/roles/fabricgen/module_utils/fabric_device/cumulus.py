@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import re
-from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from itertools import product
 from typing import Any
@@ -166,6 +165,8 @@ class Cumulus(Switch):
         self.apply(running, self.held(self.released(running, ports), level, ports), LIVE, 0)
 
     def counters(self, ports: list[str]) -> dict[str, dict[str, int]]:
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(8) as pool:
             return dict(zip(ports, pool.map(self._port_counters, ports)))  # noqa: B905 (`strict` needs Python 3.10)
 

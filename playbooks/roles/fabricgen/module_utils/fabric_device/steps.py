@@ -5,22 +5,24 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
-from .cumulus import Cumulus
 from .device import Device, Level, Way
 from .display import diff_lines, hide
 from .drain import Drain
 from .guard import Orders, Push, detach, note
 from .host import DeviceError, Host, wait_for
-from .server import Server
-from .sonic import Sonic
 from .switch import Switch
 from .trees import Tree, changes, digest, merged
 
 Request = dict[str, Any]
 
-KINDS: dict[str, Callable[[Host, Tree], Device]] = {"sonic": Sonic, "cumulus": Cumulus, "server": Server}
+
+def device_of(kind: str, host: Host, intent: Tree) -> Device:
+    """Each kind is a module with a class of its name. A device compiles only its own."""
+    device: Device = getattr(import_module(f".{kind}", __package__), kind.title())(host, intent)
+    return device
 
 
 @dataclass
@@ -51,7 +53,7 @@ def _backup(host: Host) -> dict[str, Any]:
 def _survey(host: Host, request: Request, plan_way: bool = True) -> Survey:
     backup = _backup(host)
     restoring = request["source"] == "backup"
-    device = KINDS[request["kind"]](host, backup["intent"] if restoring and backup else request["intent"])
+    device = device_of(request["kind"], host, backup["intent"] if restoring and backup else request["intent"])
     device.check_name(request["name"], request["adopt"])
     running = device.view()
     unsettled = _unsettled(host)
@@ -98,7 +100,7 @@ def inspect(host: Host, request: Request) -> dict[str, Any]:
     if not wait_for(lambda: not host.busy(), request["confirm_s"] + 2 * host.timeout_s):
         raise DeviceError("another push is still running on it. Try again when that has ended.")
     if request["source"] == "none":
-        device = KINDS[request["kind"]](host, {})
+        device = device_of(request["kind"], host, {})
         return _service(device, device.view())
     return _report(_survey(host, request))
 
@@ -161,7 +163,7 @@ def _begin(host: Host, request: Request, lock: int, work: Callable[[], object]) 
 
 
 def _drain_of(host: Host, request: Request) -> Drain:
-    switch = KINDS[request["kind"]](host, request["intent"])
+    switch = device_of(request["kind"], host, request["intent"])
     if not isinstance(switch, Switch):
         raise DeviceError("it is a server, and only switches can be drained.")
     switch.check_name(request["name"], request["adopt"])
