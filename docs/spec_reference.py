@@ -7,7 +7,7 @@ from typing import Any
 
 import fabricgen
 from fabricgen.planner.request import MAX_NIC_PORTS
-from fabricgen.spec.document import MAX_BYTES, MAX_DEPTH, MAX_VALUES
+from fabricgen.spec.limits import MAX_BYTES, MAX_DEPTH, MAX_VALUES
 
 PAGE = Path(__file__).with_name("spec.md")
 INTRODUCTION = f"""\

@@ -1,6 +1,7 @@
 """What the planner, the renderers and the checks know about a switch or a NIC."""
 
 from dataclasses import dataclass, field
+from functools import cache
 
 
 @dataclass(slots=True)
@@ -153,5 +154,6 @@ class NicModel:
         return next((mode for mode in self.modes if (mode.ports, mode.speed_gbps) == (ports, speed_gbps)), None)
 
 
+@cache
 def release_number(release: str) -> tuple[int, ...]:
     return tuple(int(part) for part in release.split("."))

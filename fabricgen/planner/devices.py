@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from fabricgen.errors import KeyPath, Problems, suggest
@@ -16,6 +17,7 @@ from fabricgen.topology.shape import Group, Node
 
 RELEASES = {"sonic": ["202505", "202605"], "cumulus": [f"5.{minor}" for minor in range(9, 19)]}
 DEFAULT_RELEASES = {"sonic": "202505", "cumulus": "5.16"}
+_MOST_HINTS = 5  # each compares a name with every device's
 _ONE_DEVICE_ONLY = ("name", "asn", "loopback", "mgmt_ip", "mac")
 _EXTRAS = {"mac": "sonic", "config_db": "sonic", "frr": "sonic", "nvue": "cumulus", "netplan": ""}
 # Ansible's own host and group names, and the groups of the generated inventory.
@@ -101,10 +103,12 @@ def match_overrides(spec: Spec, devices: list[Device], groups: list[Group], prob
     if spec.overrides.keys() - targets.keys():
         targets = {name: [] for server in missing_servers(spec, groups) for name in (server.key, server.name)} | targets
     found: Overrides = {}
+    unknown = count()
     for name, override in sorted(spec.overrides.items(), key=lambda item: item[0] not in roles):
         path = ("overrides", name)
         if name not in targets:
-            problems.add(path, f"overrides: no device or role is named {shown(name)}. {suggest(name, targets)}")
+            hint = suggest(name, targets) if next(unknown) < _MOST_HINTS else "Remove it, or mend the name."
+            problems.add(path, f"overrides: no device or role is named {shown(name)}. {hint}")
         elif name in roles and (single := [key for key in _ONE_DEVICE_ONLY if getattr(override, key)]):
             problems.add((*path, single[0]), f"{single[0]} belongs to one device. Put it under that device's name.")
         else:

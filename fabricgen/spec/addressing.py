@@ -30,6 +30,7 @@ HostPattern = Annotated[
     ),
 ]
 Names = HostPattern | list[Hostname]
+UserName = Annotated[str, AfterValidator(matching(r"[A-Za-z_][\w.-]{0,31}", "a user name"))]
 
 
 class Addressing(Section):
@@ -52,11 +53,11 @@ class Addressing(Section):
 class Users(Section):
     """The accounts that Ansible logs in with."""
 
-    sonic: Annotated[str, AfterValidator(matching(r"[A-Za-z_][\w.-]{0,31}", "a user name"))] = "admin"
+    sonic: UserName = "admin"
     """On SONiC switches."""
-    cumulus: Annotated[str, AfterValidator(matching(r"[A-Za-z_][\w.-]{0,31}", "a user name"))] = "cumulus"
+    cumulus: UserName = "cumulus"
     """On Cumulus switches."""
-    server: Annotated[str, AfterValidator(matching(r"[A-Za-z_][\w.-]{0,31}", "a user name"))] | None = None
+    server: UserName | None = None
     """On servers. Default: ssh's own choice."""
 
 

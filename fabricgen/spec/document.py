@@ -12,10 +12,8 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from fabricgen.errors import InputError, KeyPath, Problem
+from fabricgen.spec.limits import check_limits
 
-MAX_BYTES = 2**20
-MAX_DEPTH = 32
-MAX_VALUES = 200_000
 _SHOWN_PROBLEMS = 50
 _STANDARD_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "timestamp", "value")}
 _WIDE_PUNCTUATION = {"：": ": ", "，": ", ", "\u3000": " ", "\u00a0": " "}
@@ -48,7 +46,7 @@ class Document:
         placed = sorted({(self.position(problem), problem.message) for problem in problems})
         lines = [f"{self.name}:{line}:{column}: {message}" for (line, column), message in placed[:_SHOWN_PROBLEMS]]
         if len(placed) > _SHOWN_PROBLEMS:
-            lines.append(f"{self.name}: and {len(placed) - _SHOWN_PROBLEMS:,} more.")
+            lines.append(f"{self.name}: and more. Mend these first.")
         return InputError("\n".join(lines))
 
 
@@ -56,9 +54,8 @@ def parse(text: str, name: str) -> Document:
     _check_typing(text, name)
     document = Document(name)
     try:
+        check_limits(text, name)
         root = YAML(typ="safe", pure=True).compose(text)
-    except RecursionError:
-        raise InputError(f"{name}:1:1: the spec is nested deeper than the limit of {MAX_DEPTH} levels.") from None
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         where = f"{mark.line + 1}:{mark.column + 1}" if mark else "1:1"
@@ -70,7 +67,6 @@ def parse(text: str, name: str) -> Document:
         raise InputError(f"{name}:1:1: not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(root, MappingNode):
         raise InputError(f"{name}:1:1: the file holds no `key: value` settings. Run `fabricgen init` for a first spec.")
-    _Converter(document).measure(root, 0)
     document.data = _Converter(document).convert(root, ())
     return document
 
@@ -79,6 +75,8 @@ def _check_typing(text: str, name: str) -> None:
     """Names the slips that YAML reports far from their cause, or not at all."""
     faults = []
     for number, line in enumerate(text.split("\n"), 1):
+        if line.isascii() and "\t" not in line:
+            continue
         code = re.sub(r"\"[^\"]*\"|'[^']*'", lambda match: "x" * len(match[0]), line)
         code = re.split(r"(?:^|[ \t])#", code, maxsplit=1)[0].rstrip(" \t")
         if (column := code.find("\t")) >= 0:
@@ -97,25 +95,10 @@ def _position(node: Node) -> Position:
 class _Converter:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.count = 0
 
     def fail(self, node: Node, message: str) -> InputError:
         line, column = _position(node)
         return InputError(f"{self.document.name}:{line}:{column}: {message}")
-
-    def measure(self, node: Node, depth: int) -> None:
-        """Walks the aliases without building anything, so that a small file cannot fill the memory."""
-        self.count += 1
-        if depth > MAX_DEPTH:
-            raise self.fail(node, f"nested deeper than the limit of {MAX_DEPTH} levels, or an alias holds itself.")
-        if self.count > MAX_VALUES:
-            raise self.fail(
-                node, f"with its aliases expanded the spec has more than the limit of {MAX_VALUES:,} values."
-            )
-        if not isinstance(node, ScalarNode):
-            for item in node.value:
-                for child in item if isinstance(item, tuple) else (item,):
-                    self.measure(child, depth + 1)
 
     def convert(self, node: Node, path: KeyPath) -> Any:
         self.document.values[path] = _position(node)

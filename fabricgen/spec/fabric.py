@@ -120,8 +120,8 @@ class Servers(ServerGroup):
 
     name: Label = "gpu"
     """Starts the servers' host names."""
-    groups: list[ServerGroup] = Field(default_factory=list)
-    """Further groups of unlike servers, such as storage."""
+    groups: Annotated[list[ServerGroup], Field(max_length=256)] = Field(default_factory=list)
+    """Further groups of unlike servers, such as storage; at most 256."""
 
     @property
     def all_groups(self) -> list[ServerGroup]:

@@ -8,7 +8,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from fabricgen.errors import SpecError
-from fabricgen.spec.document import MAX_BYTES, Document, parse
+from fabricgen.spec.document import Document, parse
+from fabricgen.spec.limits import MAX_BYTES
 from fabricgen.spec.messages import problems_of
 from fabricgen.spec.root import Spec
 from fabricgen.textio import read_text

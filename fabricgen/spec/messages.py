@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from fabricgen.errors import KeyPath, Problem, suggest
 from fabricgen.spec.values import shown
 
+_MOST_ERRORS = 300  # more than are shown; each is compared with the others
 _NEEDS = {
     "int": "a whole number",
     "float": "a number",
@@ -30,7 +31,7 @@ _LIMITS = {
 
 
 def problems_of(error: ValidationError, root: type[BaseModel], data: Any) -> list[Problem]:
-    details = [(_real_path(found, data), found) for found in error.errors()]
+    details = [(_real_path(found, data), found) for found in error.errors()[:_MOST_ERRORS]]
     problems = []
     for path, found in details:
         # A union reports each of its branches; the one that got past the type check is the one that was meant.
@@ -88,6 +89,8 @@ def _problem(path: KeyPath, found: ErrorDetails, root: type[BaseModel]) -> Probl
         text = str(context["error"])
     elif kind in _LIMITS:
         text = f"{shown(value)} is out of range. It must be {_LIMITS[kind].format(**context)}."
+    elif kind == "too_long":
+        text = f"lists {context['actual_length']:,} entries, and the limit is {context['max_length']:,}."
     elif need := _NEEDS.get(kind.partition("_")[0]):
         given = {dict: "a section", list: "a list", type(None): "nothing"}.get(type(value)) or shown(value)
         text = f"needs {need}, and has {given}."

@@ -66,6 +66,23 @@ def test_the_cause_is_named(tmp_path, text, message):
         load_spec(tmp_path / "s.yaml")
 
 
+PAST_A_LIMIT = {
+    "long list": ("a: [" + "1," * 200_000 + "]", "1:399999: .* limit of 200,000 values"),
+    "deep by aliases": (
+        "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(40)),
+        "33:12: .* 32 levels",
+    ),
+    "deep, and not YAML 1.1": ("%YAML 1.2\n---\na: &x.y 1\nb: " + "[" * 99, "limit of 32 levels"),
+}
+
+
+@pytest.mark.parametrize(("text", "message"), PAST_A_LIMIT.values(), ids=PAST_A_LIMIT)
+def test_a_limit_is_found_before_the_slow_reader_builds_anything(monkeypatch, text, message):
+    monkeypatch.delattr("ruamel.yaml.YAML.compose")
+    with pytest.raises(FabricgenError, match=message):
+        parse_spec(text)
+
+
 def test_the_schema_takes_the_examples_and_refuses_a_typo():
     validator = jsonschema.Draft202012Validator(fabricgen.schema())
     validator.check_schema(validator.schema)
