@@ -1,10 +1,11 @@
 """Asks Batfish for any packet that is lost or goes round. It searches all headers, so no answer is a proof."""
 
-from fabricgen.batfish.names import Names, link_ends, listing
+from fabricgen.batfish.names import Names, link_ends
 from fabricgen.batfish.outages import Outage, islands
 from fabricgen.batfish.server import Row, Server
 from fabricgen.findings import Finding, Severity
 from fabricgen.ipv4 import dotted
+from fabricgen.phrases import counted, listed
 from fabricgen.plan.model import Plan
 
 
@@ -40,12 +41,12 @@ def _unreachable(rows: list[Row], plan: Plan, outage: Outage) -> Finding:
     devices = sorted(homes if len(homes) < len(droppers) else droppers)
     flow, trace = rows[0]["Flow"], traces[0]
     message = (
-        f"{outage.prefix}Batfish finds {len(rows):,} NIC port{'s' * (len(rows) > 1)} that cannot reach every NIC. "
+        f"{outage.prefix}Batfish finds {counted(len(rows), 'NIC port')} that cannot reach every NIC. "
         f"From {flow['srcIp']} to {flow['dstIp']}: {' > '.join(_path(trace, names))}, {trace['disposition']}"
     )
     # A rack holds several switches, and no design promises to ride out the loss of them all.
     severity: Severity = "warning" if outage.kind == "rack" else "error"
-    fix = f"Check the addresses, and what is announced and accepted, on {listing(devices)}."
+    fix = f"Check the addresses, and what is announced and accepted, on {listed(devices)}."
     return Finding("batfish-unreachable", severity, message, devices, fix, details={"sources": len(rows)})
 
 

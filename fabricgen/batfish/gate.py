@@ -1,9 +1,9 @@
 """Whether Batfish has the whole fabric. Its later answers mean nothing otherwise."""
 
-from fabricgen.batfish.names import listing
 from fabricgen.batfish.server import Row, Server
 from fabricgen.batfish.snapshot import Snapshot, Source
 from fabricgen.findings import Finding
+from fabricgen.phrases import listed
 
 
 def check_gaps(snapshot: Snapshot) -> list[Finding]:
@@ -36,7 +36,7 @@ def _issue(row: Row, snapshot: Snapshot) -> Finding:
     devices = {snapshot.nodes.get(node["name"]) for node in row["Nodes"] or []}
     sources = _sources(snapshot, [place["filename"] for place in places])
     sources = sources or [source for source in snapshot.sources.values() if source.device in devices][::-1]
-    where = listing(sorted({source.device for source in sources})) or "the snapshot"
+    where = listed(sorted({source.device for source in sources})) or "the snapshot"
     # Only frr.conf has the same line numbers in the snapshot as in the build folder.
     if places and places[0].get("lines") and places[0]["filename"].endswith("/frr.conf"):
         where += f", line {places[0]['lines'][0]}"
@@ -53,7 +53,7 @@ def _unread_nodes(server: Server, snapshot: Snapshot) -> list[Finding]:
     if not devices:
         return []
     sources = [source for source in snapshot.sources.values() if source.device in devices]
-    message = f"Batfish has no node for {listing(devices)}"
+    message = f"Batfish has no node for {listed(devices)}"
     return [_finding("batfish-node", message, sources, "Give each switch the hostname that it has in devices.csv.")]
 
 
@@ -65,7 +65,7 @@ def _undefined(server: Server, snapshot: Snapshot) -> list[Finding]:
     findings = []
     for (kind, name), paths in users.items():
         sources = _sources(snapshot, paths)
-        where = listing(sorted({source.device for source in sources}))
+        where = listed(sorted({source.device for source in sources}))
         message = f'{where}: the {kind} "{name}" is used and not defined'
         findings.append(_finding("batfish-undefined", message, sources, "Define it, or correct the name."))
     return findings

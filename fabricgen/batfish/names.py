@@ -1,13 +1,11 @@
 """What Batfish calls the fabric's devices and ports."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from fabricgen.plan.model import Link, Plan
 
 # A host name holds no underscore, so only the node of a NIC port has one.
 SWITCH_NODES = "/^[^_]+$/"
-_LISTED = 3
 
 
 class NodePort(NamedTuple):
@@ -24,11 +22,6 @@ def link_ends(link: Link) -> tuple[NodePort, NodePort]:
     a, b = link.a, link.b
     node = f"{a.device}_{a.name}".lower() if link.nic else switch_node(a.device)
     return NodePort(node, a.name), NodePort(switch_node(b.device), b.name)
-
-
-def listing(items: Iterable[str]) -> str:
-    found = list(items)
-    return ", ".join(found[:_LISTED]) + (f" and {len(found) - _LISTED:,} more" if len(found) > _LISTED else "")
 
 
 class Names:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fabricgen.batfish.names import SWITCH_NODES, listing, switch_node
+from fabricgen.batfish.names import SWITCH_NODES, switch_node
 from fabricgen.batfish.outages import Outage
 from fabricgen.batfish.server import Row, Server
 from fabricgen.findings import Finding
 from fabricgen.ipv4 import dotted
+from fabricgen.phrases import counted, listed
 from fabricgen.plan.model import Plan
 from fabricgen.readback.folder import Configs
 from fabricgen.readback.values import Prefix, parse_address, parse_prefix
@@ -78,10 +79,10 @@ class RouteComparison:
 
 def _finding(differences: list[Difference], outage: Outage) -> Finding:
     first = differences[0]
-    theirs, ours = (listing(sorted(ports)) or "nowhere" for ports in (first.batfish, first.built_in))
+    theirs, ours = (listed(sorted(ports)) or "nowhere" for ports in (first.batfish, first.built_in))
     message = (
-        f"{outage.prefix}Batfish and the built-in model differ in {len(differences):,} "
-        f"route{'s' * (len(differences) > 1)}. {first.switch} sends {dotted(first.address)} to {theirs} in Batfish, "
+        f"{outage.prefix}Batfish and the built-in model differ in {counted(len(differences), 'route')}. "
+        f"{first.switch} sends {dotted(first.address)} to {theirs} in Batfish, "
         f"and to {ours} in the built-in model"
     )
     devices = list(dict.fromkeys(difference.switch for difference in differences))

@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from fabricgen.batfish.names import Names, NodePort, link_ends, listing, switch_node
+from fabricgen.batfish.names import Names, NodePort, link_ends, switch_node
 from fabricgen.batfish.outages import Outage
 from fabricgen.batfish.server import Row, Server
 from fabricgen.findings import Finding
 from fabricgen.ipv4 import dotted
+from fabricgen.phrases import listed
 from fabricgen.plan.model import Plan
 
 Pair = frozenset[NodePort]
@@ -47,7 +48,7 @@ def _compare(plan: Plan, outage: Outage, noun: str, planned: set[Pair], found: s
     ):
         for devices, group in _by_cause(pairs, names):
             texts = sorted(" to ".join(sorted(map(names.port, pair))) for pair in group)
-            message = f"{outage.prefix}Batfish {verdict}{'s' * (len(texts) > 1)} {listing(texts)}"
+            message = f"{outage.prefix}Batfish {verdict}{'s' * (len(texts) > 1)} {listed(texts)}"
             findings.append(
                 Finding(f"batfish-{noun}-{code}", "error", message, devices, advice, details={"all": texts})
             )

@@ -1,19 +1,10 @@
 """Reads `frr.conf`. Indentation means nothing to FRR: a line belongs to the block that is open."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
-from fabricgen.readback.routing import (
-    Bgp,
-    CommunityRule,
-    MapRule,
-    Neighbor,
-    PeerSettings,
-    PrefixRule,
-    Routing,
-    StaticRoute,
-)
+from fabricgen.readback.frr_bgp import BgpBlock
+from fabricgen.readback.routing import CommunityRule, MapRule, PrefixRule, Routing, StaticRoute, in_order, prefix_rule
 from fabricgen.readback.values import (
     Remark,
     parse_address,
@@ -39,7 +30,6 @@ _HARMLESS = (
     "no zebra nexthop kernel enable ",
     "ip forwarding ",
 )
-_HARMLESS_IN_BGP = ("bgp log-neighbor-changes ", "bgp deterministic-med ", "bgp suppress-fib-pending ")
 _BFD_WORDS = ("profile", "peer", "detect-multiplier", "receive-interval", "transmit-interval", "exit")
 _ACTIONS = {"permit": True, "deny": False}
 _SEQUENCE_STEP = 5
@@ -61,45 +51,21 @@ def read_frr(text: str) -> tuple[Routing, list[Remark], bool]:
     return reader.finish(), reader.remarks, reader.feeds_asic
 
 
-@lru_cache(maxsize=1024)
-def peer_settings(*items: tuple[str, Any]) -> PeerSettings:
-    return PeerSettings(**dict(items))
-
-
-def prefix_rule(permit: bool, text: str, shortest: int | None, longest: int | None) -> PrefixRule:
-    prefix = parse_prefix(text).network
-    low = prefix.length if shortest is None else shortest
-    high = longest if longest is not None else prefix.length if shortest is None else 32
-    if not prefix.length <= low <= high:
-        raise ValueError("the lengths must rise from the prefix's own")
-    return PrefixRule(permit, prefix, low, high)
-
-
-def remote_as(text: str) -> str:
-    return text if text in ("external", "internal") else str(parse_number(text, 1))
-
-
 class _Reader:
     def __init__(self) -> None:
         self.routing = Routing()
         self.remarks: list[Remark] = []
         self.where, self.block = "", ""
         self.datacenter = self.feeds_asic = False
-        self.switches: dict[str, bool] = {}
-        self.timers: dict[str, Any] = {}
+        self.router: BgpBlock | None = None
         self.prefix_lists: dict[str, dict[int, PrefixRule]] = {}
         self.community_lists: dict[str, dict[int, CommunityRule]] = {}
         self.maps: dict[str, dict[int, MapRule]] = {}
         self.entry = ("", 0)
-        self.groups: dict[str, dict[str, Any]] = {}
-        self.peers: dict[str, dict[str, Any]] = {}
 
     def take(self, words: list[str]) -> bool:
-        bgp = self.routing.bgp
-        if bgp and self.block in ("bgp", "family"):
-            if words[0] == "neighbor" and len(words) > 2:
-                return self._neighbor(words[1], words[2:])
-            if self._family(bgp, words) or self._bgp(bgp, words):
+        if self.router and self.block == "bgp":
+            if self.router.take(words):
                 return True
         elif (self.block == "map" and self._map_line(words)) or (self.block == "bfd" and words[0] in _BFD_WORDS):
             return True
@@ -110,8 +76,6 @@ class _Reader:
     def _top(self, words: list[str]) -> bool:
         block = ""
         match words:
-            case ["exit" | "exit-address-family"] if self.block == "family":
-                block = "bgp"
             case ["exit" | "end" | "exit-vrf"]:
                 pass
             case ["frr", "defaults", "datacenter" | "traditional" as profile]:
@@ -133,11 +97,11 @@ class _Reader:
                 if (rule := rules.get(self.entry[1])) is None or rule.permit != _ACTIONS[action]:
                     rules[self.entry[1]] = MapRule(_ACTIONS[action])
             case ["router", "bgp", asn]:
-                self.routing.bgp = self.routing.bgp or Bgp(parse_number(asn, 1))
-                if self.routing.bgp.asn != parse_number(asn, 1):
+                self.router = self.router or BgpBlock(parse_number(asn, 1), self._dangling)
+                if self.router.bgp.asn != parse_number(asn, 1):
                     self.block = "other"
-                    raise ValueError(f"BGP already runs as AS {self.routing.bgp.asn}")
-                block = "bgp"
+                    raise ValueError(f"BGP already runs as AS {self.router.bgp.asn}")
+                block, self.router.in_family = "bgp", False
             case ["bfd"]:
                 block = "bfd"  # BFD only makes a failure known sooner
             case ["interface", _]:
@@ -151,6 +115,9 @@ class _Reader:
                 return False
         self.block = block
         return True
+
+    def _dangling(self, text: str) -> None:
+        self.remarks.append(Remark("dangling", FILE, self.where, text))
 
     def _sequenced(self, rules: dict[int, Any], words: list[str]) -> tuple[int, list[str]]:
         self.block = ""
@@ -203,135 +170,10 @@ class _Reader:
         self.maps[name][sequence] = replace(self.maps[name][sequence], **change)
         return True
 
-    def _bgp(self, bgp: Bgp, words: list[str]) -> bool:
-        on = words[0] != "no"
-        match words if on else words[1:]:
-            case ["bgp", "router-id", address] if on:
-                bgp.router_id = parse_address(address)
-            case ["bgp", "bestpath", "as-path", "multipath-relax", *rest] if rest in ([], ["no-as-set"]):
-                bgp.multipath_relax = on
-            case (
-                ["bgp", "ebgp-requires-policy" as name]
-                | ["bgp", "network", "import-check" as name]
-                | ["bgp", "default", "ipv4-unicast" as name]
-            ):
-                self.switches[name] = on
-            case ["timers", "bgp", keepalive, hold] if on:
-                self.timers = _timers(keepalive, hold)
-            case ["address-family", "ipv4"] | ["address-family", "ipv4", "unicast"] if on:
-                self.block = "family"
-                return True
-            case _:
-                return (" ".join(words) + " ").startswith(_HARMLESS_IN_BGP)
-        self.block = "bgp"
-        return True
-
-    def _family(self, bgp: Bgp, words: list[str]) -> bool:
-        """FRR takes the IPv4 unicast commands directly under `router bgp` as well."""
-        match words:
-            case ["maximum-paths", count]:
-                bgp.max_paths = parse_number(count, 1, 514)
-            case ["redistribute", "connected" | "static" as source, *rest] if _names_a_map(rest):
-                bgp.redistribute[source] = "".join(rest[1:])
-            case ["network", prefix, *rest] if _names_a_map(rest):
-                bgp.networks[parse_prefix(prefix).network] = "".join(rest[1:])
-            case ["aggregate-address", prefix, *rest] if rest in ([], ["summary-only"]):
-                bgp.aggregates[parse_prefix(prefix).network] = bool(rest)
-            case ["no", "neighbor", name, "activate"]:
-                return self._set(name, {"active": False})
-            case ["no", "neighbor", name, "send-community", *rest] if rest in ([], ["all"], ["both"], ["standard"]):
-                return self._set(name, {"send_community": False})
-            case _:
-                return False
-        return True
-
-    def _neighbor(self, name: str, words: list[str]) -> bool:
-        if words == ["peer-group"]:
-            self.groups.setdefault(name, {})
-            return True
-        if words[0] == "interface":
-            self.peers.setdefault(name, {"address": 0})
-            if not (words := words[2:] if words[1:2] == ["v6only"] else words[1:]):
-                return True
-        if (change := _neighbor_setting(words)) is None:
-            return False
-        if "group" in change and change["group"] not in self.groups:
-            text = f"neighbor {name} joins the peer group {quoted(change['group'])}, which is not defined above it"
-            self.remarks.append(Remark("dangling", FILE, self.where, text))
-            change = {"group": ""}
-        if name not in self.peers and name not in self.groups and ("group" in change or "remote_as" in change):
-            self.peers[name] = {"address": parse_address(name)}
-        return self._set(name, change)
-
-    def _set(self, name: str, change: dict[str, Any]) -> bool:
-        if (settings := self.peers.get(name, self.groups.get(name))) is not None:
-            settings.update(change)
-        elif change and "description" not in change:
-            text = f"{quoted(name)} is neither a neighbour nor a peer group at this line"
-            self.remarks.append(Remark("dangling", FILE, self.where, text))
-        return True
-
     def finish(self) -> Routing:
         routing = self.routing
         routing.prefix_lists = {name: in_order(rules) for name, rules in self.prefix_lists.items()}
         routing.community_lists = {name: in_order(rules) for name, rules in self.community_lists.items()}
         routing.route_maps = {name: in_order(rules) for name, rules in self.maps.items()}
-        if bgp := routing.bgp:
-            # The `datacenter` profile turns RFC 8212 off, and leaves the import check on.
-            bgp.requires_policy = self.switches.get("ebgp-requires-policy", not self.datacenter)
-            bgp.import_check = self.switches.get("import-check", True)
-            base = self.timers | {"active": self.switches.get("ipv4-unicast", True)}
-            for settings in self.groups.values():
-                settings.pop("description", None)
-                settings.pop("group", None)
-            bgp.groups = {name: peer_settings(*(base | settings).items()) for name, settings in self.groups.items()}
-            for name, own in self.peers.items():
-                address, group, description = own.pop("address"), own.pop("group", ""), own.pop("description", "")
-                merged = peer_settings(*(base | self.groups.get(group, {}) | own).items())
-                bgp.neighbors.append(Neighbor(name, address, group, description, merged))
+        routing.bgp = self.router.finish(self.datacenter) if self.router else None
         return routing
-
-
-def in_order(rules: dict[int, Any]) -> tuple[Any, ...]:
-    return tuple(rules[sequence] for sequence in sorted(rules))
-
-
-def _names_a_map(words: list[str]) -> bool:
-    return not words or (len(words) == 2 and words[0] == "route-map")
-
-
-def _timers(keepalive: str, hold: str) -> dict[str, Any]:
-    if parse_number(hold, 0, 65535) in (1, 2):
-        raise ValueError("a hold time is 0 or at least 3")
-    return {"keepalive_s": parse_number(keepalive, 0, 65535), "hold_s": int(hold)}
-
-
-def _neighbor_setting(words: list[str]) -> dict[str, Any] | None:
-    match words:
-        case ["peer-group", group]:
-            return {"group": group}
-        case ["description", *text]:
-            return {"description": " ".join(text)}
-        case ["remote-as", asn]:
-            return {"remote_as": remote_as(asn)}
-        case ["timers", "connect", _] | ["advertisement-interval", _] | ["capability", "extended-nexthop"]:
-            return {}
-        case ["soft-reconfiguration", "inbound"] | ["next-hop-self"] | ["bfd", *_]:
-            return {}
-        case ["timers", keepalive, hold]:
-            return _timers(keepalive, hold)
-        case ["shutdown"] | ["shutdown", "message", *_]:
-            return {"shutdown": True}
-        case ["passive"]:
-            return {"passive": True}
-        case ["activate"]:
-            return {"active": True}
-        case ["send-community"] | ["send-community", "all" | "both" | "standard"]:
-            return {"send_community": True}
-        case ["password", password]:
-            return {"password": password}
-        case ["route-map", name, "in" | "out" as way]:
-            return {f"map_{way}": name}
-        case ["prefix-list", name, "in" | "out" as way]:
-            return {f"prefix_list_{way}": name}
-    return None

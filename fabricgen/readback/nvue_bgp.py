@@ -3,9 +3,20 @@
 import re
 from typing import Any
 
-from fabricgen.readback.frr import in_order, peer_settings, prefix_rule, remote_as
 from fabricgen.readback.nvue_words import Words
-from fabricgen.readback.routing import Bgp, CommunityRule, MapRule, Neighbor, PrefixRule, Routing, StaticRoute
+from fabricgen.readback.routing import (
+    Bgp,
+    CommunityRule,
+    MapRule,
+    Neighbor,
+    PrefixRule,
+    Routing,
+    StaticRoute,
+    in_order,
+    peer_settings,
+    prefix_rule,
+    remote_as,
+)
 from fabricgen.readback.tree import Section
 from fabricgen.readback.values import parse_address, parse_community, parse_number, parse_prefix, quoted
 

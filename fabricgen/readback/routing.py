@@ -1,8 +1,12 @@
 """A switch's BGP and routing policy, in FRR's terms. Both NOSes run FRR."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, TypeVar
 
-from fabricgen.readback.values import Prefix
+from fabricgen.readback.values import Prefix, parse_number, parse_prefix
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,3 +108,26 @@ class Routing:
     community_lists: dict[str, tuple[CommunityRule, ...]] = field(default_factory=dict)
     route_maps: dict[str, tuple[MapRule, ...]] = field(default_factory=dict)
     static_routes: list[StaticRoute] = field(default_factory=list)
+
+
+@lru_cache(maxsize=1024)
+def peer_settings(*items: tuple[str, Any]) -> PeerSettings:
+    """Neighbours that are set alike share one object."""
+    return PeerSettings(**dict(items))
+
+
+def prefix_rule(permit: bool, text: str, shortest: int | None, longest: int | None) -> PrefixRule:
+    prefix = parse_prefix(text).network
+    low = prefix.length if shortest is None else shortest
+    high = longest if longest is not None else prefix.length if shortest is None else 32
+    if not prefix.length <= low <= high:
+        raise ValueError("the lengths must rise from the prefix's own")
+    return PrefixRule(permit, prefix, low, high)
+
+
+def remote_as(text: str) -> str:
+    return text if text in ("external", "internal") else str(parse_number(text, 1))
+
+
+def in_order(rules: dict[int, T]) -> tuple[T, ...]:
+    return tuple(rules[sequence] for sequence in sorted(rules))

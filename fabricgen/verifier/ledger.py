@@ -1,20 +1,16 @@
 """Gathers what the checks see, so that one root cause makes one finding."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from fabricgen.findings import Finding
+from fabricgen.phrases import listed
 from fabricgen.verifier.codes import CODES
 
 _NAMED = 3
 _MOST_A_CODE = 20
-
-
-def some(names: Sequence[str], noun: str = "") -> str:
-    more = len(names) - _NAMED
-    return ", ".join(names[:_NAMED]) + (f" and {more:,} more{' ' * bool(noun)}{noun}" if more > 0 else "")
 
 
 @dataclass(slots=True)
@@ -31,12 +27,12 @@ class _Cause:
         devices = list(self.places)
         ports = self.places[devices[0]]
         if self.varies:
-            count = sum(max(len(listed), 1) for listed in self.places.values()) - 1
+            count = sum(max(len(names), 1) for names in self.places.values()) - 1
             message = f"{' '.join([devices[0], *ports[:1]])}: {self.text} (and {count:,} more like it)"
         elif len(devices) > 1:
-            message = f"{some(devices, 'devices')}: {self.text}"
+            message = f"{listed(devices, _NAMED)}: {self.text}"
         else:
-            message = f"{devices[0]}{' ' * bool(ports)}{some(ports, 'ports')}: {self.text}"
+            message = f"{devices[0]}{' ' * bool(ports)}{listed(ports, _NAMED)}: {self.text}"
         _, severity, fix = CODES[self.code]
         file = f"configs/{devices[0]}/{self.file}" if self.file else ""
         details = self.details | ({"ports": ports} if ports else {})

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from fabricgen.phrases import listed
 from fabricgen.progress import Progress
 from fabricgen.verifier.checks.promises import chain
 from fabricgen.verifier.checks.suspects import Suspects
 from fabricgen.verifier.engine.impact import Impact
 from fabricgen.verifier.engine.outages import Outage, single_failures
 from fabricgen.verifier.engine.wiring import Wiring
-from fabricgen.verifier.ledger import Ledger, some
+from fabricgen.verifier.ledger import Ledger
 from fabricgen.verifier.routes import Routes
 
 _PROGRESS_EVERY = 20_000
@@ -144,7 +145,7 @@ def check_down(ledger: Ledger, routes: Routes, outage: Outage, several: bool) ->
         (impact.lost, "down-loss", "no port is left on"),
     ):
         if addresses := [wiring.addresses[number] for number in sorted(numbers)]:
-            text = f"{_condition(outage)}, {effect} {some(list(map(str, addresses)), 'addresses')}"
+            text = f"{_condition(outage)}, {effect} {listed(map(str, addresses), 3)}"
             ledger.add(code, addresses[0].server, "", text, others=[address.server for address in addresses])
     meter = _Meter(wiring)
     meter.record(impact, bool(breaches or (several and impact.stranded)))
