@@ -10,6 +10,7 @@ from fabricgen.readback.values import Remark, RemarkKind, quoted
 FILE = "config_db.json"
 Row = dict[str, str]
 T = TypeVar("T")
+_ROWS_A_PORT = 3  # most tables repeat the same few rows for every port
 _HARMLESS_TABLES = (
     "AAA",
     "AUTO_TECHSUPPORT",
@@ -64,12 +65,12 @@ class ConfigDb:
             self.remark("invalid", name, "it must be an object")
             return {}
         known = None if fields is None else frozenset(fields)
-        sound: Any = {}
+        sound: list[Any] = [{}]
         for key, row in rows.items():
-            if row == sound:
+            if row in sound:
                 continue
             if type(row) is dict and (known is None or known.issuperset(row)) and {*map(type, row.values())} <= {str}:
-                sound = row
+                sound = [row, *sound[:_ROWS_A_PORT]]
             else:
                 rows[key] = self._cleaned(f"{name}|{key}", row, known)
         return rows

@@ -1,12 +1,16 @@
 """Reads the devices of a build folder. The plan only says which files each one has."""
 
+import os
 import re
-from collections.abc import Mapping
+import stat
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from fabricgen.errors import InputError
 from fabricgen.plan.model import Device, Plan
+from fabricgen.progress import Progress, silent
+from fabricgen.readback.batches import in_batches
 from fabricgen.readback.host_files import read_server
 from fabricgen.readback.installing import misplaced
 from fabricgen.readback.nvue import read_nvue
@@ -18,6 +22,7 @@ from fabricgen.textio import decode
 
 _SWITCH_FILES = {"sonic": ("config_db.json", "frr.conf"), "cumulus": ("startup.yaml",)}
 _LIMIT_BYTES = 64 * 2**20
+_BATCH_SWITCHES = 8
 
 
 @dataclass(slots=True)
@@ -33,7 +38,15 @@ def read_switch(name: str, nos: str, files: Mapping[str, str]) -> Switch:
     return read_nvue(name, files["startup.yaml"]) if "startup.yaml" in files else Switch(name, nos)
 
 
-def load_switch(folder: Path, device: Device) -> Switch:
+def load_switches(folder: Path, plan: Plan, progress: Progress = silent) -> dict[str, Switch]:
+    def load(devices: Sequence[Device]) -> list[Switch]:
+        return [_load_switch(folder, device) for device in devices]
+
+    batches = in_batches(load, plan.switches, _BATCH_SWITCHES, progress, "switches read")
+    return {switch.name: switch for batch in batches for switch in batch}
+
+
+def _load_switch(folder: Path, device: Device) -> Switch:
     files, remarks = _texts(folder, device, _SWITCH_FILES.get(device.nos, ()))
     switch = read_switch(device.name, device.nos, files)
     switch.remarks += remarks
@@ -67,7 +80,7 @@ def _off_the_fabric(remark: Remark, device: Device) -> bool:
 
 def load_configs(folder: Path, plan: Plan) -> Configs:
     return Configs(
-        {device.name: load_switch(folder, device) for device in plan.switches},
+        load_switches(folder, plan),
         {device.name: load_server(folder, plan, device) for device in plan.servers},
     )
 
@@ -75,14 +88,17 @@ def load_configs(folder: Path, plan: Plan) -> Configs:
 def _texts(folder: Path, device: Device, names: tuple[str, ...]) -> tuple[dict[str, str], list[Remark]]:
     files, remarks = {}, []
     for name in names:
-        path = folder / "configs" / device.name / name
+        path = f"{folder}/configs/{device.name}/{name}"
         try:
-            if not path.is_file():
-                remarks.append(Remark("missing", name, "", "the file is missing"))
-            elif path.stat().st_size > _LIMIT_BYTES:
-                remarks.append(Remark("unreadable", name, "", f"it is larger than {_LIMIT_BYTES // 2**20} MiB"))
-            else:
-                files[name] = decode(path.read_bytes(), name)
+            status = os.stat(path)
+            if not stat.S_ISREG(status.st_mode):
+                raise FileNotFoundError
+            if status.st_size > _LIMIT_BYTES:
+                raise InputError(f"it is larger than {_LIMIT_BYTES // 2**20} MiB")
+            with open(path, "rb", buffering=0) as file:
+                files[name] = decode(file.readall(), name)
+        except (FileNotFoundError, NotADirectoryError):
+            remarks.append(Remark("missing", name, "", "the file is missing"))
         except OSError as error:
             remarks.append(Remark("unreadable", name, "", str(error.strerror)))
         except InputError as error:

@@ -8,7 +8,7 @@ from fabricgen.readback.values import Remark, quoted
 # A push installs each file at the path that a comment in its first five lines names.
 _GOES_TO = re.compile(r"Goes to (/[\w./-]*\w)")
 _HEADER_LINES = 5
-_PLACES = {
+PLACES = {
     "netplan.yaml": "/etc/netplan/*fabricgen*.yaml",
     "sysctl.conf": "/etc/sysctl.d/*fabricgen*.conf",
     "lldpd.conf": "/etc/lldpd.d/*fabricgen*.conf",
@@ -19,7 +19,7 @@ _PLACES = {
     "roce-qos.service": "/etc/systemd/system/fabricgen-roce-qos.service",
     "bond-arp.service": "/etc/systemd/system/fabricgen-bond-arp.service",
 }
-_PATTERNS = {file: re.compile(re.escape(place).replace(r"\*", r"[\w.-]*")) for file, place in _PLACES.items()}
+_PATTERNS = {file: re.compile(re.escape(place).replace(r"\*", r"[\w.-]*")) for file, place in PLACES.items()}
 # Other keys, such as User or PrivateNetwork, can take the NICs away from the program.
 _UNIT_KEYS = {
     "[Unit]": ("Description", "Documentation", "After", "Before", "Wants", "StartLimitIntervalSec", "StartLimitBurst"),
@@ -37,7 +37,7 @@ def misplaced(file: str, text: str) -> list[Remark]:
     found = _GOES_TO.search("\n".join(text.split("\n", _HEADER_LINES)[:_HEADER_LINES]))
     if not found or _PATTERNS[file].fullmatch(found[1]):
         return []
-    return [Remark("invalid", file, "", f"it goes to {quoted(found[1])}, and its place is {_PLACES[file]}")]
+    return [Remark("invalid", file, "", f"it goes to {quoted(found[1])}, and its place is {PLACES[file]}")]
 
 
 @lru_cache(maxsize=64)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from fabricgen.findings import Finding
 from fabricgen.phrases import listed
@@ -39,12 +39,22 @@ class _Cause:
         return Finding(self.code, severity, message, list(self.places | self.others), fix, file, details)
 
 
+class _Entry(NamedTuple):
+    code: str
+    device: str
+    file: str
+    text: str
+    port: str
+    topic: str
+    others: tuple[str, ...]
+    details: dict[str, Any]
+
+
 class Ledger:
     """`at_fault` holds the devices that have an error, by check."""
 
     def __init__(self) -> None:
-        self._causes: dict[tuple[str, str, str], _Cause] = {}
-        self._counts: Counter[str] = Counter()
+        self._entries: list[_Entry] = []
         self._broken_files: set[tuple[str, str]] = set()
         self._faulty_ports: set[tuple[str, str]] = set()
         self.at_fault: dict[str, set[str]] = {}
@@ -67,20 +77,16 @@ class Ledger:
             self.at_fault.setdefault(check, set()).add(device)
             if port and check != "roce":
                 self._faulty_ports.add((device, port))
-        if check != "files" and (device, file) in self._broken_files:
-            return
-        key = (code, file, topic or text)
-        if key not in self._causes and self._counts[code] >= _MOST_A_CODE:
-            key = (code, file, "")
-        if key not in self._causes:
-            self._causes[key] = _Cause(code, file, text, details=details)
-            self._counts[code] += 1
-        cause = self._causes[key]
-        cause.varies |= text != cause.text
-        ports = cause.places.setdefault(device, [])
-        if port:
-            ports.append(port)
-        cause.others.update(dict.fromkeys(others))
+        if check == "files" or (device, file) not in self._broken_files:
+            self._entries.append(_Entry(code, device, file, text, port, topic or text, tuple(others), details))
+
+    def merge(self, other: "Ledger") -> None:
+        """Takes in a ledger that was kept on other devices."""
+        self._entries += other._entries
+        self._broken_files |= other._broken_files
+        self._faulty_ports |= other._faulty_ports
+        for check, devices in other.at_fault.items():
+            self.at_fault.setdefault(check, set()).update(devices)
 
     def file_is_broken(self, device: str, file: str) -> None:
         """What else the checks find in a file that did not load whole would mostly follow from that."""
@@ -90,4 +96,17 @@ class Ledger:
         return (device, port) in self._faulty_ports
 
     def findings(self) -> list[Finding]:
-        return [cause.finding() for cause in self._causes.values()]
+        causes: dict[tuple[str, str, str], _Cause] = {}
+        counts: Counter[str] = Counter()
+        for code, device, file, text, port, topic, others, details in self._entries:
+            key = (code, file, topic)
+            if key not in causes and counts[code] >= _MOST_A_CODE:
+                key = (code, file, "")
+            if key not in causes:
+                causes[key] = _Cause(code, file, text, details=details)
+                counts[code] += 1
+            cause = causes[key]
+            cause.varies |= text != cause.text
+            cause.places.setdefault(device, []).extend([port] if port else [])
+            cause.others.update(dict.fromkeys(others))
+        return [cause.finding() for cause in causes.values()]

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from fabricgen.findings import CheckResult, Finding
-from fabricgen.plan.model import Plan
+from fabricgen.plan.model import Device, Plan
 from fabricgen.progress import Progress, silent
-from fabricgen.readback.folder import load_server, load_switch
+from fabricgen.readback.batches import in_batches
+from fabricgen.readback.folder import load_server, load_switches
 from fabricgen.verifier.checks import bgp, failures, files, identity, limits, links, nics, roce
 from fabricgen.verifier.checks.promises import Promises, count_pairs
 from fabricgen.verifier.checks.server_network import ServerNetwork, domain_spans
@@ -20,6 +21,7 @@ from fabricgen.verifier.ledger import Ledger
 from fabricgen.verifier.routes import Routes
 
 _LARGE_DEVICES = 1000
+_BATCH_SERVERS = 32
 
 
 @dataclass(slots=True)
@@ -39,11 +41,11 @@ def prove(
 ) -> Proof:
     step = progress if len(plan.devices) >= _LARGE_DEVICES else silent
     step(f"Reading {len(plan.switches):,} switches")
-    routes = Routes(plan, {device.name: load_switch(folder, device) for device in plan.switches})
+    routes = Routes(plan, load_switches(folder, plan, step))
     wiring = routes.fabric.wiring
     run = _Run(routes, named_outage(wiring, down), len(set(down)) > 1)
     step(f"Reading {len(plan.servers):,} servers")
-    run.check_devices(folder)
+    run.check_devices(folder, step)
     step("Computing the routes")
     read = not any(remark.kind in ("missing", "unreadable") for switch in wiring.switches for remark in switch.remarks)
     if read:
@@ -63,11 +65,12 @@ class _Run:
         self.notes: list[str] = []
         self.facts: dict[str, Any] = {}
 
-    def check_devices(self, folder: Path) -> None:
+    def check_devices(self, folder: Path, progress: Progress) -> None:
         ledger, wiring = self.ledger, self.wiring
         for device, switch in zip(wiring.devices, wiring.switches, strict=True):
             files.check_switch_files(ledger, device, switch)
-        identity.check_identities(ledger, wiring, _check_servers(ledger, folder, wiring))
+        identity.check_identities(ledger, wiring, _check_servers(ledger, folder, wiring, progress))
+        progress("Checking the switches")
         links.check_links(ledger, wiring)
         bgp.check_bgp(ledger, self.routes.fabric)
         limits.check_limits(ledger, wiring)
@@ -122,14 +125,25 @@ def _place(finding: Finding) -> int:
     return list(CHECKS).index(CODES[finding.code].check)
 
 
-def _check_servers(ledger: Ledger, folder: Path, wiring: Wiring) -> identity.Claims:
-    """One at a time, so that they are never all in memory. Returns their addresses."""
+def _check_servers(ledger: Ledger, folder: Path, wiring: Wiring, progress: Progress) -> identity.Claims:
+    """Each is dropped once it is checked, so that they are never all in memory. Returns their addresses."""
     plan, addresses = wiring.plan, identity.Claims()
     spans = domain_spans(plan)
-    for device in plan.servers:
-        server = load_server(folder, plan, device)
-        files.check_remarks(ledger, device.name, server.remarks)
-        ServerNetwork(ledger, plan, device, server).check(spans, addresses)
-        lengths_m = {port: plan.links[link].length_m for port, link in wiring.links_of[device.name].items()}
-        nics.check_nics(ledger, plan, device, server, lengths_m)
+
+    def check(devices: Sequence[Device]) -> tuple[Ledger, list[tuple[int, identity.Claim]]]:
+        found, claims = Ledger(), []
+        for device in devices:
+            server = load_server(folder, plan, device)
+            files.check_remarks(found, device.name, server.remarks)
+            network = ServerNetwork(found, plan, device, server)
+            network.check(spans)
+            claims += network.claims()
+            lengths_m = {port: plan.links[link].length_m for port, link in wiring.links_of[device.name].items()}
+            nics.check_nics(found, plan, device, server, lengths_m)
+        return found, claims
+
+    for found, claims in in_batches(check, plan.servers, _BATCH_SERVERS, progress, "servers checked"):
+        ledger.merge(found)
+        for address, claim in claims:
+            addresses.add(address, claim)
     return addresses

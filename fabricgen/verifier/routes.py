@@ -9,7 +9,7 @@ import numpy as np
 
 from fabricgen.errors import InputError
 from fabricgen.plan.model import Plan
-from fabricgen.readback.folder import load_switch
+from fabricgen.readback.folder import load_switches
 from fabricgen.readback.switch import Switch
 from fabricgen.verifier.checks.files import unprovable
 from fabricgen.verifier.engine.bits import unpacked
@@ -22,7 +22,7 @@ from fabricgen.verifier.engine.wiring import check_plan
 
 def load_routes(folder: Path, plan: Plan) -> "Routes":
     """Reads the switches only. Routes from a file that is not understood would be a guess, so that is refused."""
-    switches = {device.name: load_switch(folder, device) for device in plan.switches}
+    switches = load_switches(folder, plan)
     for name, switch in switches.items():
         faults = [(remark.file, remark.text) for remark in switch.remarks if remark.kind != "dangling"]
         for file, text in faults + [(switch.routing_file, text) for text in unprovable(switch)]:

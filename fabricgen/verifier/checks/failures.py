@@ -7,6 +7,7 @@ from typing import Any
 
 from fabricgen.phrases import listed
 from fabricgen.progress import Progress
+from fabricgen.readback.batches import in_batches
 from fabricgen.verifier.checks.promises import chain
 from fabricgen.verifier.checks.suspects import Suspects
 from fabricgen.verifier.engine.impact import Impact
@@ -15,7 +16,7 @@ from fabricgen.verifier.engine.wiring import Wiring
 from fabricgen.verifier.ledger import Ledger
 from fabricgen.verifier.routes import Routes
 
-_PROGRESS_EVERY = 20_000
+_BATCH_FAILURES = 256
 _SWALLOWED = "a bond sees only carrier, so it keeps sending into a switch whose BGP is dead; drain the switch"
 _STRANDED = "no cable path is left between some NICs"
 _LOST = "an address whose every port is down is lost"
@@ -110,7 +111,9 @@ def check_failures(ledger: Ledger, suspects: Suspects, routes: Routes, progress:
     meter = _Meter(wiring)
     first: dict[str, tuple[Outage, Breach]] = {}
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for done, impact in enumerate(routes.assessor.assess(single_failures(wiring)), 1):
+    assessor, outages = routes.assessor, list(single_failures(wiring))
+    batches = in_batches(lambda some: list(assessor.assess(some)), outages, _BATCH_FAILURES, progress, "failures tried")
+    for impact in (impact for batch in batches for impact in batch):
         breaches = list(_breaches(wiring, impact))
         meter.record(impact, bool(breaches))
         # The promise covers one switch at a time.
@@ -119,8 +122,6 @@ def check_failures(ledger: Ledger, suspects: Suspects, routes: Routes, progress:
             code = "rack-failure" if several else f"failure-{breach[0]}"
             first.setdefault(code, (impact.outage, breach))
             counts[code][impact.outage.kind] += 1
-        if done % _PROGRESS_EVERY == 0:
-            progress(f"  {done:,} failures tried, now of the kind {impact.outage.kind}")
     for code, (outage, (_, text, near)) in first.items():
         cases = ", ".join(f"{count:,} {kind}" for kind, count in counts[code].items())
         text = f"{_condition(outage)}, {text} (failures that do this: {cases})"

@@ -63,8 +63,9 @@ class _Switch:
         name, file = self.switch.name, self.switch.port_file
         for group in self.groups:
             if fault := next(self._faults(group), None):
+                topic = _topic(fault[1])
                 for port in group.names:
-                    self.ledger.add(fault[0], name, file, fault[1], port, topic=_topic(fault[1]))
+                    self.ledger.add(fault[0], name, file, fault[1], port, topic=topic)
         if self.roce.pfc and (text := self._shared_headroom_fault()):
             self.ledger.add("roce-headroom-pool", name, file, text, topic="pool")
 

@@ -4,17 +4,15 @@ from collections.abc import Iterable, Iterator
 
 from fabricgen.ipv4 import dotted
 from fabricgen.plan.model import Device, Endpoint, Plan
+from fabricgen.readback.installing import PLACES
 from fabricgen.readback.server import MAIN_TABLE, HostInterface, HostRule, Server
 from fabricgen.readback.values import Prefix
-from fabricgen.verifier.checks.identity import Claim, Claims
+from fabricgen.verifier.checks.identity import Claim
 from fabricgen.verifier.ledger import Ledger
 
 _NETPLAN, _SCRIPT = "netplan.yaml", "roce-qos.sh"
 _MAIN_RULE = HostRule(Prefix(0, 0), Prefix(0, 0), MAIN_TABLE, 32766)
-_PROGRAMS = {
-    "roce-qos.service": "/usr/local/sbin/fabricgen-roce-qos",
-    "bond-arp.service": "/usr/local/sbin/fabricgen-bond-arp",
-}
+_PROGRAMS = {"roce-qos.service": PLACES["roce-qos.sh"], "bond-arp.service": PLACES["bond-arp.py"]}
 _SYSCTLS = {
     "arp_ignore": ((1, 2), "a NIC answers ARP for the others"),
     "arp_announce": ((1, 2), "a NIC asks with another's address"),
@@ -49,23 +47,28 @@ class ServerNetwork:
     def _name(self, endpoint: Endpoint) -> str:
         return f"hccn{endpoint.nic - 1}" if self.ascend else endpoint.name
 
-    def check(self, spans: dict[int, Span], addresses: Claims) -> None:
-        name, planned = self.device.name, {self._name(endpoint): endpoint.ip for endpoint in self.device.endpoints}
+    def check(self, spans: dict[int, Span]) -> None:
+        name = self.device.name
         for endpoint in self.device.endpoints:
             interface = self.server.interfaces.get(self._name(endpoint))
             if fault := next(self._faults(endpoint, interface, spans[endpoint.domain]), None):
                 self.ledger.add(fault[0], name, self.file, fault[1], endpoint.name, topic=fault[2])
             if not self.ascend:
                 self._check_sysctls(endpoint)
-        for interface in self.server.interfaces.values():
-            for address in interface.addresses:
-                if not self.ledger.has_fault(name, interface.name):
-                    claim = Claim(planned.get(interface.name) == address.ip, name, interface.name, self.file)
-                    addresses.add(address.ip, claim)
         self._check_arp()
         for file, program in self.server.units.items():
             if program != _PROGRAMS[file]:
                 self.ledger.add("server-unit", name, file, f"the unit does not start {_PROGRAMS[file]} at boot")
+
+    def claims(self) -> list[tuple[int, Claim]]:
+        """The addresses of the interfaces in which `check` found no fault."""
+        name, planned = self.device.name, {self._name(endpoint): endpoint.ip for endpoint in self.device.endpoints}
+        return [
+            (address.ip, Claim(planned.get(interface.name) == address.ip, name, interface.name, self.file))
+            for interface in self.server.interfaces.values()
+            for address in interface.addresses
+            if not self.ledger.has_fault(name, interface.name)
+        ]
 
     def _faults(self, endpoint: Endpoint, interface: HostInterface | None, span: Span) -> Iterator[Fault]:
         if interface is None:

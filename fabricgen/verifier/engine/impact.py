@@ -159,15 +159,15 @@ class Assessor:
         together = {
             arc: healthy.get(arc, 0) | traffic.carried.get(arc, 0) << width for arc in onward.keys() | self._waiting
         }
-        if not (arcs := list(deadlock.knot(wiring, together))):
+        if not (arcs := sorted(deadlock.knot(wiring, together), key=wiring.tails.__getitem__)):
             return
         carried = packed([traffic.carried.get(arc, 0) for arc in arcs], rows)
-        waits = np.ascontiguousarray(packed([onward.get(arc, 0) for arc in arcs], rows).T)
-        waited = np.array([arc in self._waiting for arc in arcs])
-        for job in jobs:
-            span = slice(job.case.first // 8, (job.case.first + len(job.members) + 7) // 8)
+        starts = [job.case.first // 8 for job in jobs]
+        candidates = deadlock.knots(wiring, arcs, healthy, carried, starts)
+        for job, start, own_arcs in zip(jobs, starts, candidates, strict=True):
+            span = slice(start, start + (len(job.members) + 7) // 8)
             cut, own = job.impact.outage.session_links(wiring), {}
-            for place in np.flatnonzero(waits[span].any(axis=0) | waited).tolist():
+            for place in np.flatnonzero(own_arcs).tolist():
                 arc = arcs[place]
                 before = 0 if cut.issuperset(wiring.arc_links[arc]) else without(healthy.get(arc, 0), job.replaced)
                 own[arc] = before | int.from_bytes(carried[place, span].tobytes(), "little") << width

@@ -58,11 +58,16 @@ def _announced(switch: int, routing: Routing, bgp: Bgp, own: list[Origin]) -> It
     policies = Policies([])
     filters = {name: policies.compile(routing, name) for name in {*bgp.redistribute.values(), *bgp.networks.values()}}
     lists = list(policies.lists)
+    outcomes: dict[tuple[object, ...], list[tuple[Route, int, int]]] = {}
 
-    def through(name: str, origin: Origin, code: int) -> Iterator[Origin]:
-        passed = policies.apply(filters[name], Route(code), 1, lambda number: permits(lists[number], origin.prefix))
-        for route, prepended, _ in passed:
-            yield Origin(Kind.ANNOUNCED, switch, origin.prefix, origin.needs, NO_LINK, route, prepended)
+    def through(name: str, origin: Origin, code: int) -> list[Origin]:
+        verdicts = [permits(rules, origin.prefix) for rules in lists]
+        if (key := (name, code, *verdicts)) not in outcomes:
+            outcomes[key] = list(policies.apply(filters[name], Route(code), 1, verdicts.__getitem__))
+        return [
+            Origin(Kind.ANNOUNCED, switch, origin.prefix, origin.needs, NO_LINK, route, prepended)
+            for route, prepended, _ in outcomes[key]
+        ]
 
     for prefix, name in bgp.networks.items():
         known = [origin for origin in own if origin.prefix == prefix]

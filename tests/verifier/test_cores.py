@@ -1,0 +1,48 @@
+"""Several cores give the answer of one."""
+
+import os
+
+import pytest
+
+from fabricgen import parallel
+from fabricgen.api.verifying import run_verify
+from fabricgen.readback import batches, folder
+from fabricgen.verifier import proof
+from fabricgen.verifier.checks import failures
+from tests.verifier.edits import append, both, edited, sub
+
+
+@pytest.fixture
+def forks(monkeypatch):
+    made, fork = [], os.fork
+    monkeypatch.setattr(parallel, "cores", lambda: 2)
+    monkeypatch.setattr(os, "fork", lambda: made.append(1) or fork())
+    return made
+
+
+def verify(built, said):
+    return run_verify(built, True, [], None, None, said.append).to_dict()
+
+
+def test_a_small_fabric_stays_in_one_process(fabric, forks):
+    assert verify(fabric("zcube-8-a-side"), [])["ok"]
+    assert not forks
+
+
+def test_workers_find_the_same_faults(fabric, forks, monkeypatch):
+    backup = append("route-map TO_PEERS permit 99\n set as-path prepend 65000")
+    clash = both(sub("(addresses:\n)", r"\1      - 10.128.0.0/31\n"), sub("table: 103", "table: 104", 0))
+    with (
+        edited(fabric("zcube-routed"), "odd*/frr.conf", backup),
+        edited(fabric("zcube-routed"), "gpu000[258]/netplan.yaml", clash) as built,
+    ):
+        alone = verify(built, [])
+        assert not forks
+        monkeypatch.setattr(folder, "_BATCH_SWITCHES", 2)
+        monkeypatch.setattr(proof, "_BATCH_SERVERS", 1)
+        monkeypatch.setattr(failures, "_BATCH_FAILURES", 48)
+        monkeypatch.setattr(batches, "_REPORT_FROM_BATCHES", 8)
+        assert verify(built, said := []) == alone
+    assert len(forks) == 6
+    assert {found["code"] for found in alone["findings"]} >= {"duplicate-address", "server-route", "failure-deadlock"}
+    assert any(line.endswith("failures tried") for line in said)
