@@ -1,6 +1,6 @@
 """Plan, prove and deploy the back-end network of an AI cluster. Only the names in `__all__` are public."""
 
-from fabricgen.api.analysing import compare, costs, design, traffic
+from fabricgen.api.analysing import compare, design
 from fabricgen.api.building import build, init, schema
 from fabricgen.api.cabling import cabling_check, cabling_collect
 from fabricgen.api.changing import diff, lock
@@ -17,7 +17,6 @@ __all__ = [
     "cabling_check",
     "cabling_collect",
     "compare",
-    "costs",
     "deploy",
     "design",
     "diff",
@@ -32,7 +31,6 @@ __all__ = [
     "rollback",
     "schema",
     "status",
-    "traffic",
     "undrain",
     "verify",
 ]

@@ -45,7 +45,7 @@ def test_the_spec_and_lock_give_the_same_fabric_in_the_same_folder(stored):
 
 
 def test_the_public_names_stay():
-    stages = "init schema build verify lock diff compare design costs traffic report export"
+    stages = "init schema build verify lock diff compare design report export"
     devices = "cabling_check cabling_collect deploy rollback status drain undrain lab_up lab_test lab_down"
     assert {"FabricgenError", *stages.split(), *devices.split()} <= set(fabricgen.__all__)
     assert all(callable(getattr(fabricgen, name)) for name in fabricgen.__all__)

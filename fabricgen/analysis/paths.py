@@ -2,23 +2,16 @@
 
 from typing import Any
 
-import numpy as np
-
 from fabricgen.analysis.bisection import bisection
 from fabricgen.analysis.distances import path_lengths, switch_distances
 from fabricgen.analysis.failures import joined_pairs, kinds_of_switch
 from fabricgen.analysis.network import Ints, Network
-from fabricgen.plan.model import Plan
 
 # Path lengths after a failure take one pass over all GPU pairs for each kind of switch.
 _MOST_PAIRS_UNDER_FAILURES = 4 * 10**9
 
 
-def path_figures(plan: Plan) -> dict[str, Any]:
-    return figures_of(Network(plan))
-
-
-def figures_of(network: Network) -> dict[str, Any]:
+def path_figures(network: Network) -> dict[str, Any]:
     """Where the fabric alone does not join every pair, as in rail-only, the paths are those that use NVLink."""
     hops = switch_distances(network)
     plain, with_nvlink = (path_lengths(network, hops, nvlink) for nvlink in (False, True))
@@ -37,7 +30,6 @@ def figures_of(network: Network) -> dict[str, Any]:
         "bisection_gbps": narrowest[0] if narrowest else None,
         "bisection_percent": 100 * narrowest[1] if narrowest else None,
         "cut_off_percent": max(cut_off) if plain.pairs else None,
-        "mean_cut_off_percent": float(np.average(cut_off, weights=counts)) if plain.pairs else None,
     }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import Any
 
+from fabricgen.cost.summary import order_notes
 from fabricgen.errors import InputError, suggest
 from fabricgen.hardware import catalog
 from fabricgen.spec.root import VERSION, Spec
@@ -134,3 +135,11 @@ def choose(ranked: list[Figures], name: str | None) -> tuple[Figures, str]:
         return chosen, f"the least equipment {near}. Prices are missing, so cost played no part"
     doubt = ". One that lacks prices may be better" if unpriced else ""
     return chosen, f"of the fully priced designs the cheapest {near}{doubt}"
+
+
+def warnings_about(chosen: Figures) -> list[str]:
+    """What to know before ordering the design."""
+    warnings = []
+    if chosen["cut_off_percent"]:
+        warnings.append(f"In it, one failed switch can cut off {chosen['cut_off_percent']:.0f}% of GPU pairs.")
+    return warnings + order_notes(chosen["cost"]["parts"])

@@ -14,23 +14,24 @@ def comparison_rows(result: Figures) -> list[Row]:
     """(section, label, one cell a design). A row that no design has a figure for is left out."""
     designs = result["designs"]
     rows = [(section, label, [cell(design) for design in designs]) for section, label, cell in _DESIGN_ROWS]
-    return [row for row in (*rows, *_traffic_rows(designs)) if set(row[2]) != {_NO_FIGURE}]
+    rows += [*_traffic_rows(designs), *_sensitivity_rows(designs)]
+    return [row for row in rows if set(row[2]) != {_NO_FIGURE}]
 
 
 def number(value: float | None, form: str = ",.0f", unit: str = "") -> str:
     return _NO_FIGURE if value is None else f"{value:{form}}{unit}"
 
 
-def amount(value: float | None, unit: str, whole: bool, form: str = ",.0f") -> str:
+def _amount(value: float | None, unit: str, whole: bool, form: str = ",.0f") -> str:
     """A sum that lacks some of its parts says so."""
     return _NO_FIGURE if value is None else f"{'' if whole else 'at least '}{value:{form}} {unit}"
 
 
-def per_token_form(value: float | None) -> str:
+def _per_token_form(value: float | None) -> str:
     return ",.2f" if (value or 0) >= 1 else ".3g"
 
 
-def spread(figure: Figures | None, scale: float = 1) -> str:
+def _spread(figure: Figures | None, scale: float = 1) -> str:
     """The mean over the seeds, then the least and the most where they differ."""
     if figure is None:
         return _NO_FIGURE
@@ -55,13 +56,13 @@ def capex_cell(design: Figures, per_gpu: bool = False) -> str:
         return _NO_FIGURE
     price = cost["priced_capex"] / (design["gpus"] if per_gpu else 1)
     whole = cost["capex"] is not None
-    return f"{'' if whole else 'unknown, '}{amount(price, cost['currency'], whole)}"
+    return f"{'' if whole else 'unknown, '}{_amount(price, cost['currency'], whole)}"
 
 
 def _ownership(design: Figures, key: str) -> str:
     tco = design["cost"]["tco"]
-    form = ",.0f" if key == "per_month" else per_token_form(tco[key])
-    return amount(tco[key], design["cost"]["currency"], tco["complete"], form)
+    form = ",.0f" if key == "per_month" else _per_token_form(tco[key])
+    return _amount(tco[key], design["cost"]["currency"], tco["complete"], form)
 
 
 def _unpriced(design: Figures) -> str:
@@ -74,7 +75,7 @@ def _unpriced(design: Figures) -> str:
 
 
 def power_cell(design: Figures) -> str:
-    return amount(design["cost"]["known_power_w"] / 1000, "kW", design["power_w"] is not None, ",.1f")
+    return _amount(design["cost"]["known_power_w"] / 1000, "kW", design["power_w"] is not None, ",.1f")
 
 
 def bisection_cell(design: Figures) -> str:
@@ -121,17 +122,17 @@ _DESIGN_ROWS: list[tuple[str, str, Callable[[Figures], str]]] = [
 ]
 
 
-def delay_cell(case: Figures) -> str:
+def _delay_cell(case: Figures) -> str:
     if case["fabric_percent"] is None:
         return _NO_FIGURE
     return f"{case['last_hop_percent']:.0f}% / {case['fabric_percent']:.0f}%"
 
 
 _CASE_ROWS: list[tuple[str, Callable[[Figures], str]]] = [
-    ("throughput, Tb/s", lambda case: spread(case["throughput_gbps"], 1e-3)),
-    ("P50, ms", lambda case: spread(case["p50_ms"])),
-    ("P99, ms", lambda case: spread(case["p99_ms"])),
-    ("delay: last hop / avoidable", delay_cell),
+    ("throughput, Tb/s", lambda case: _spread(case["throughput_gbps"], 1e-3)),
+    ("P50, ms", lambda case: _spread(case["p50_ms"])),
+    ("P99, ms", lambda case: _spread(case["p99_ms"])),
+    ("delay: last hop / avoidable", _delay_cell),
     ("hottest switch link", _hottest),
     ("transfers lost", lambda case: number(case["lost_percent"], ".2f", "%")),
 ]
@@ -149,3 +150,15 @@ def _traffic_rows(designs: list[Figures]) -> Iterator[Row]:
         for label, cell in _CASE_ROWS:
             if label in _BRIEF_ROWS:
                 yield title, f"switch down: {label}", [cell(own[down]) if down in own else _NO_FIGURE for own in cases]
+
+
+def _sensitivity_rows(designs: list[Figures]) -> Iterator[Row]:
+    section, ownerships = "Sensitivity of the cost", [design["cost"]["tco"] for design in designs]
+    changes = [
+        {f"{row['input']} {row['step_percent']:+}%": row["change_percent"] for row in tco["sensitivity"]}
+        for tco in ownerships
+    ]
+    if any(changes):
+        yield section, "of", ["a month" if tco["per_million_tokens"] is None else "a token" for tco in ownerships]
+    for label in dict.fromkeys(label for own in changes for label in own):
+        yield section, label, [number(own.get(label), "+.2f", "%") for own in changes]

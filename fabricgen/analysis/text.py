@@ -1,21 +1,19 @@
 """Results as text for the terminal. Nothing is wrapped or cut, so a figure can be found with grep."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from shlex import quote
 from typing import Any
 
+from fabricgen.analysis.comparison import is_oversized
 from fabricgen.analysis.table import (
-    amount,
     bisection_cell,
     capex_cell,
     comparison_rows,
-    delay_cell,
     number,
-    per_token_form,
     power_cell,
-    spread,
 )
+from fabricgen.phrases import listed
 
 Figures = dict[str, Any]
 _TRAFFIC_KEY = (
@@ -29,11 +27,11 @@ _STANDINGS = {
 }
 
 
-def _aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
-    """The first `left` columns are text, and the rest figures. A row of one cell is a heading."""
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The first column is text, and the rest figures. A row of one cell is a heading."""
     widths = [max(map(len, column)) for column in zip(*(row for row in rows if len(row) > 1), strict=True)]
     return [
-        "  ".join(cell.ljust(widths[n]) if n < left else cell.rjust(widths[n]) for n, cell in enumerate(row)).rstrip()
+        "  ".join(cell.rjust(widths[n]) if n else cell.ljust(widths[n]) for n, cell in enumerate(row)).rstrip()
         for row in rows
     ]
 
@@ -69,13 +67,14 @@ def search_text(result: Figures, show_all: bool) -> str:
         notes.append("Speed is on shortest paths where designs are large or have no configs. compare uses the configs.")
     if any(row[0].endswith(" *") for row in rows):
         notes.append("* crosses rails through NVLink, which is taken to have no limit. Only --pick prefers it.")
+    shown = (design for design in result["designs"] if show_all or design["standing"] != "beaten")
+    if oversized := [design["name"] for design in shown if is_oversized(design)]:
+        notes.append(f"Dearer than a close fit, with room for at least a quarter more servers: {listed(oversized)}.")
     if unpriced := _unpriced_families(result["designs"]):
         notes.append(f"No price for {', '.join(unpriced)}. Give --prices.")
     chosen = next(design for design in result["designs"] if design["name"] == result["chosen"])
     notes += ["", f"Chosen for {result['gpus']:,} GPUs: {result['chosen']}, {result['reason']}."]
-    if chosen["cut_off_percent"]:
-        notes.append(f"In it, one failed switch can cut off {chosen['cut_off_percent']:.0f}% of GPU pairs.")
-    notes.append(f"Prices: {chosen['cost']['price_basis']}.")
+    notes += [*result["warnings"], f"Prices: {chosen['cost']['price_basis']}."]
     if result["output"]:
         notes.append(f"Next: fabricgen build {quote(result['output'])} -o DIR")
     else:
@@ -95,64 +94,3 @@ def _search_row(design: Figures) -> list[str]:
 def _unpriced_families(designs: list[Figures]) -> list[str]:
     parts = (part for design in designs if design["standing"] == "unpriced" for part in design["cost"]["parts"])
     return sorted({part["family"] for part in parts if part["unit_price"] is None})
-
-
-def cost_text(cost: Figures) -> str:
-    currency = cost["currency"]
-    rows = [["", "part", "quantity", "spares", f"each, {currency}", f"total, {currency}", "basis", "power, W"]]
-    rows += [
-        [
-            *(part["category"], part["part"], number(part["quantity"]), number(part["spares"])),
-            *(number(part["unit_price"], ",.2f"), number(part["price"])),
-            *("no price" if part["unit_price"] is None else part["basis"], number(part["power_w"])),
-        ]
-        for part in cost["parts"]
-    ]
-    price = amount(cost["priced_capex"], currency, cost["capex"] is not None)
-    power = amount(cost["known_power_w"] / 1000, "kW", cost["power_w"] is not None, ",.1f")
-    lines = [*_aligned(rows, left=2), "", f"Network: {price} ({cost['price_basis']}), {power}", ""]
-    return _with_notes([*lines, *_ownership_lines(cost)], cost["notes"])
-
-
-def _ownership_lines(cost: Figures) -> Iterator[str]:
-    tco, currency = cost["tco"], cost["currency"]
-    partial = dict.fromkeys(("hardware", "facility"), cost["capex"] is None) | {"power": cost["power_w"] is None}
-    rows = [
-        [f"  {name}", f"{'at least ' if partial.get(name) else ''}{value:,.0f} {currency}"]
-        for name, value in tco["monthly"].items()
-    ]
-    rows.append(["  a month", amount(tco["per_month"], currency, tco["complete"])])
-    if (unit_cost := tco["per_million_tokens"]) is not None:
-        rows.append(["  a million tokens", amount(unit_cost, currency, tco["complete"], per_token_form(unit_cost))])
-    yield f"Cost of ownership of {tco['covers']}"
-    yield from _aligned(rows)
-    if unit_cost is None:
-        yield "For the cost per token, give --tokens-per-second or costs.tokens_per_second."
-    yield f"\nChange in the cost {'a month' if unit_cost is None else 'a token'} when an input rises by 10%"
-    yield from _aligned(
-        [
-            [f"  {row['input']}", f"{row['value']:,.3f}".rstrip("0").rstrip("."), f"{row['change_percent']:+.2f}%"]
-            for row in tco["sensitivity"]
-        ]
-    )
-
-
-def traffic_text(result: Figures) -> str:
-    rows = [["", "down", "throughput, Tb/s", "P50, ms", "P99, ms", "delay: last hop / avoidable", "lost"]]
-    hottest = []
-    for workload, cases in groupby(result["traffic"], key=lambda case: case["workload"]):
-        rows.append([workload])
-        for case in cases:
-            how = "sprayed" if case["balancing"] == "spray" else "pinned" if result["paths"] == "pinned" else "hashed"
-            figures = spread(case["throughput_gbps"], 1e-3), spread(case["p50_ms"]), spread(case["p99_ms"])
-            rows.append([f"  {how}", case["failed"], *figures, delay_cell(case), f"{case['lost_percent']:.2f}%"])
-            links = [
-                f"{link['from']} {link['port']} > {link['to']} {link['utilisation']:.0%}"
-                for between in (True, False)
-                for link in [link for link in case["hottest_links"] if link["between_switches"] == between][:1]
-            ]
-            hottest.append([f"  {workload}", how, case["failed"], "; ".join(links)])
-    lines = [f"{result['name']}, on routes from {result['routes']}"]
-    if hottest:
-        lines += [*_aligned(rows, left=2), "", "Hottest links, in the first run", *_aligned(hottest, left=4)]
-    return _with_notes(lines, [*result["notes"], _TRAFFIC_KEY])

@@ -23,11 +23,13 @@ from fabricgen.analysis.simulation import (
 )
 from fabricgen.analysis.workloads import RANDOM_WORKLOADS, WORKLOADS, WORST_CASE, hard_permutations
 from fabricgen.errors import InputError, suggest
+from fabricgen.parallel import parallel_map
 from fabricgen.plan.model import Plan
 from fabricgen.progress import Progress
 
 OWN_FLOWS = "flows"
 _HOTTEST_OF_A_KIND = 3
+PARALLEL_FROM_GPUS = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +37,8 @@ class Study:
     """What to run. `fail` is a switch's name, "" for the one that holds the most NIC ports, or None for no failure."""
 
     workloads: Sequence[str] = WORKLOADS
-    balancings: Sequence[str] = BALANCINGS
     flows: Path | None = None
+    balancings: Sequence[str] = BALANCINGS
     fail: str | None = ""
     seed: int = 1
     seeds: int = 3
@@ -44,10 +46,9 @@ class Study:
     crossed: bool = False
 
     def __post_init__(self) -> None:
-        for flag, names, known in (("workload", self.workloads, WORKLOADS), ("balancing", self.balancings, BALANCINGS)):
-            for name in names:
-                if name not in known:
-                    raise InputError(f'--{flag}: "{name}" is not known. {suggest(name, known)}')
+        for name in self.workloads:
+            if name not in WORKLOADS:
+                raise InputError(f'--workload: "{name}" is not known. {suggest(name, WORKLOADS)}')
         limits = (
             ("seed", self.seed, 0, 2**32),
             ("seeds", self.seeds, 1, 1000),
@@ -56,6 +57,10 @@ class Study:
         for flag, value, least, most in limits:
             if not least <= value <= most:
                 raise InputError(f"--{flag} must be from {least} to {most:,}, not {value:,}.")
+
+    @property
+    def all_seeds(self) -> range:
+        return range(self.seed, self.seed + self.seeds)
 
 
 def configured_balancing(plan: Plan) -> str:
@@ -69,24 +74,33 @@ def study_traffic(
     """One result for each workload, failure and way of balancing, and notes on what was left out."""
     own, notes = _own_transfers(network, study.flows) if study.flows else (None, [])
     failures = [NONE] if study.fail is None else [NONE, _switch_to_fail(network, study.fail)]
-    simulators = [Simulator(routes_without(failed), study.connections, study.crossed) for failed in failures]
-    seeds = range(study.seed, study.seed + study.seeds)
-    results = []
+    routes = [routes_without(failed) for failed in failures]
+    healthy = Simulator(routes[0], study.connections, study.crossed)
+    drawn = {}
     for workload in [*study.workloads, *([OWN_FLOWS] if own else [])]:
-        progress(f"{network.plan.name}: traffic, {workload}")
-        drawn = _drawn(simulators[0], workload, seeds, own)
-        if not all(len(transfers.sender) for transfers in drawn):
+        progress(f"{network.plan.name}: drawing {workload}")
+        bursts = _drawn(healthy, workload, study.all_seeds, own)
+        if all(len(transfers.sender) for transfers in bursts):
+            drawn[workload] = bursts, [reference_durations(network, transfers) for transfers in bursts]
+        else:
             notes.append(f"{workload} is left out: it sends nothing between these servers.")
-            continue
-        references = [reference_durations(network, transfers) for transfers in drawn]
-        for simulator, balancing in product(simulators, study.balancings):
-            # Spraying draws nothing, so the same transfers need only one run.
-            cases = zip(drawn, seeds, strict=False) if balancing == SPRAY else zip(cycle(drawn), seeds)
-            runs = [simulator.run(transfers, balancing, seed) for transfers, seed in cases]
-            failed = simulator.routes.failed
-            case = {"workload": workload, "balancing": balancing}
-            case["failed"] = "" if failed == NONE else network.switches[failed].name
-            results.append(case | _figures(runs) | _congestion(runs, references) | _hottest(network, runs[0]))
+
+    def run_case(case: tuple[str, Routes, str]) -> dict[str, Any]:
+        workload, own_routes, balancing = case
+        bursts, references = drawn[workload]
+        # A simulator of its own, so that no rounding depends on what this process ran before.
+        simulator = Simulator(own_routes, study.connections, study.crossed)
+        # Spraying draws nothing, so the same transfers need only one run.
+        seeded = zip(bursts if balancing == SPRAY else cycle(bursts), study.all_seeds, strict=False)
+        runs = [simulator.run(transfers, balancing, seed) for transfers, seed in seeded]
+        failed = None if own_routes.failed == NONE else network.switches[own_routes.failed].name
+        result = {"workload": workload, "balancing": balancing, "failed": failed}
+        return result | _figures(runs) | _congestion(runs, references) | _hottest(network, runs[0])
+
+    cases, results = list(product(drawn, routes, study.balancings)), []
+    for result in parallel_map(run_case, cases, pays=len(network.workers) >= PARALLEL_FROM_GPUS):
+        results.append(result)
+        progress(f"{network.plan.name}: traffic, {len(results)} of {len(cases)} cases")
     return results, notes
 
 
@@ -116,7 +130,8 @@ def _switch_to_fail(network: Network, name: str) -> int:
     if not name:
         return int(np.bincount(network.endpoint_switches[network.endpoint_switches != NONE]).argmax())
     if name not in network.switch_number:
-        raise InputError(f'--fail: the fabric has no switch "{name}". {suggest(name, network.switch_number)}')
+        hint = suggest(name, network.switch_number)
+        raise InputError(f'--fail: {network.plan.name} has no switch "{name}". {hint}')
     return network.switch_number[name]
 
 
@@ -135,7 +150,7 @@ def _figures(runs: list[Run]) -> dict[str, Any]:
     arrived_ms = [1000 * run.durations_s[np.isfinite(run.durations_s)] for run in runs]
     transfers = sum(len(run.durations_s) for run in runs)
     return {
-        "flows": round(transfers / len(runs)),
+        "transfers": round(transfers / len(runs)),
         "lost_percent": _tidy(100 * (1 - sum(map(len, arrived_ms)) / transfers)),
         "throughput_gbps": _spread([run.delivered_gigabits / (run.span_s or 1) for run in runs]),
         "p50_ms": _spread([float(np.percentile(times, 50)) for times in arrived_ms if times.size]),

@@ -1,4 +1,4 @@
-"""`compare`, `design`, `cost` and `traffic`."""
+"""`compare` and `design`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from fabricgen.api import analysing
-from fabricgen.cli.app import FolderArgument, JsonOption, app, print_json, progress
+from fabricgen.cli.app import JsonOption, app, print_json, progress
 
 Workloads = Annotated[
     list[str] | None,
@@ -14,27 +14,30 @@ Workloads = Annotated[
         "--workload", metavar="NAME", help="kv-cache, all-reduce, all-to-all, incast or worst-case. May be repeated."
     ),
 ]
-Flows = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Your transfers: a sheet with source, destination, bytes and maybe start_ms."),
-]
 Prices = Annotated[Path | None, typer.Option(metavar="FILE", help="A price sheet, which comes before the spec's.")]
-Seed = Annotated[int, typer.Option(help="The first seed.")]
 Seeds = Annotated[int, typer.Option(help="Runs of each case.")]
-Connections = Annotated[int, typer.Option(help="Queue pairs that a transfer is hashed over, for each address.")]
-Crossed = Annotated[bool, typer.Option("--crossed", help="Routed ZCube: the application pairs port 1 with port 2.")]
 
 
 @app.command()
 def compare(
-    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", help="Spec files.", show_default=False)],
+    specs: Annotated[
+        list[Path], typer.Argument(metavar="SPEC...", help="Spec files or build folders.", show_default=False)
+    ],
     traffic: Annotated[bool, typer.Option(help="Run the traffic model.")] = True,
     workloads: Workloads = None,
-    flows: Flows = None,
-    seed: Seed = 1,
+    flows: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your transfers: a sheet of source, destination, bytes and maybe start_ms."),
+    ] = None,
+    fail: Annotated[
+        str | None, typer.Option(metavar="SWITCH", help="The switch to fail. Default: one with the most NIC ports.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="The first seed.")] = 1,
     seeds: Seeds = 3,
-    connections: Connections = 4,
-    crossed: Crossed = False,
+    connections: Annotated[int, typer.Option(help="Queue pairs that a transfer is hashed over, for each address.")] = 4,
+    crossed: Annotated[
+        bool, typer.Option("--crossed", help="Routed ZCube: the application pairs port 1 with port 2.")
+    ] = False,
     prices: Prices = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the comparison as a page.")] = None,
     as_json: JsonOption = False,
@@ -47,6 +50,7 @@ def compare(
         traffic=traffic,
         workloads=workloads or (),
         flows=flows,
+        fail=fail,
         seed=seed,
         seeds=seeds,
         connections=connections,
@@ -98,50 +102,3 @@ def design(
         progress=progress,
     )
     print_json(result) if as_json else print(search_text(result, show_all))
-
-
-@app.command()
-def cost(
-    folder: FolderArgument,
-    prices: Prices = None,
-    tokens_per_second: Annotated[float | None, typer.Option(help="The whole cluster's measured throughput.")] = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Show a build's parts, cost of ownership and cost per token."""
-    from fabricgen.analysis.text import cost_text
-
-    result = analysing.costs(folder, prices=prices, tokens_per_second=tokens_per_second)
-    print_json(result) if as_json else print(cost_text(result))
-
-
-@app.command()
-def traffic(
-    folder: FolderArgument,
-    workloads: Workloads = None,
-    flows: Flows = None,
-    balancing: Annotated[str | None, typer.Option(metavar="NAME", help="ecmp or spray. Default: both.")] = None,
-    fail: Annotated[
-        str | None, typer.Option(metavar="SWITCH", help="The switch to fail. Default: one with the most NIC ports.")
-    ] = None,
-    seed: Seed = 1,
-    seeds: Seeds = 3,
-    connections: Connections = 4,
-    crossed: Crossed = False,
-    as_json: JsonOption = False,
-) -> None:
-    """Model traffic on the routes of a build's configs."""
-    from fabricgen.analysis.text import traffic_text
-
-    result = analysing.traffic(
-        folder,
-        workloads=workloads or (),
-        flows=flows,
-        balancing=balancing,
-        fail=fail,
-        seed=seed,
-        seeds=seeds,
-        connections=connections,
-        crossed=crossed,
-        progress=progress,
-    )
-    print_json(result) if as_json else print(traffic_text(result))

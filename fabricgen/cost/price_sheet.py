@@ -28,6 +28,7 @@ _SIGNS = {
 _MARK = "|".join([*map(re.escape, _SIGNS), "[A-Z]{3}"])
 _MONEY = re.compile(rf"({_MARK})? ?([\d.,' eE+-]+?) ?({_MARK})?")
 _LARGEST = 1e15
+_TOTAL = re.compile(r"(?:grand |sub[ -]?)?(?:totals?|sum|合计|总计|小计)\W*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,8 @@ def read_price_sheet(path: Path, currency: str) -> dict[str, Quote]:
     first_rows: dict[str, int] = {}
     for row in read_table(path, _COLUMNS, required=["part", "unit_price"]).rows:
         part = row["part"].lower()
+        if _TOTAL.fullmatch(part) or not (part or row["unit_price"] or row["unit_power_w"]):
+            continue
         if not part:
             raise row.error("the row names no part. Fill in the part from bom.csv, or remove the row.")
         source = " ".join(row["source"].split()) or path.name

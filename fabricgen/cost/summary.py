@@ -4,8 +4,10 @@ from typing import Any
 
 from fabricgen.cost.tco import total_cost
 from fabricgen.errors import InputError
+from fabricgen.physical.catalog import CONFIRM
 from fabricgen.plan.costs import BomLine, Costs
 from fabricgen.plan.model import Plan
+from fabricgen.plan.physical import UNKNOWN
 
 _BASES = {"list": "list prices, not quotes", "yours": "your prices"}
 
@@ -16,7 +18,7 @@ def costs_of(plan: Plan) -> dict[str, Any]:
         raise InputError("the plan has no bill of materials. Build the folder again from its spec.")
     unpriced = [line.part for line in lines if line.unit_price is None]
     unknown_power = [line.part for line in lines if line.unit_power_w is None]
-    whole = _sums(lines)
+    parts, whole = [_part(line) for line in lines], _sums(lines)
     gaps = _gaps(costs, unpriced, unknown_power)
     ownership = costs.ownership
     covered = ["the network", *(["the GPU servers"] if ownership.servers_price is not None else [])]
@@ -24,7 +26,7 @@ def costs_of(plan: Plan) -> dict[str, Any]:
     return {
         "currency": costs.currency,
         "price_basis": " and ".join(_BASES[basis] for basis in ("yours", "list") if _has(lines, basis)) or "no prices",
-        "parts": [_part(line) for line in lines],
+        "parts": parts,
         "categories": {
             category: _sums([line for line in lines if line.category == category])
             for category in dict.fromkeys(line.category for line in lines)
@@ -40,8 +42,19 @@ def costs_of(plan: Plan) -> dict[str, Any]:
             "complete": not gaps,
             "covers": " and ".join(covered) if len(covered) > 1 else "the network alone",
         },
-        "notes": gaps + costs.notes,
+        "notes": gaps + order_notes(parts) + costs.notes,
     }
+
+
+def order_notes(parts: list[dict[str, Any]]) -> list[str]:
+    """What must be settled before the parts are ordered."""
+    notes = []
+    if unknown := {part["family"]: None for part in parts if part["family"].startswith(f"{UNKNOWN}-")}:
+        notes.append(f"Some links have no known part: {', '.join(unknown)}. Ask a supplier for one before you order.")
+    doubts = {part["family"]: part["description"].partition(CONFIRM)[2].removesuffix(")") for part in parts}
+    if texts := [f"{family} ({doubt})" for family, doubt in doubts.items() if doubt]:
+        notes.append(f"Confirm with a supplier before you order: {'; '.join(texts)}.")
+    return notes
 
 
 def _has(lines: list[BomLine], basis: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from fabricgen.plan.costs import Ownership
 
 _HOURS_PER_MONTH = 720
-_RAISED_BY = 1.1
+_STEP_PERCENT = 10
 
 Inputs = dict[str, float]
 
@@ -14,7 +14,7 @@ Inputs = dict[str, float]
 def total_cost(ownership: Ownership, network_price: float, network_power_w: float) -> dict[str, Any]:
     """An input that is None counts as 0, so the caller must say when the result is only a lower bound.
 
-    `sensitivity` gives the change in the cost per token, or else per month, when one input rises by 10%.
+    `sensitivity` gives the change in the cost per token, or else per month, when one input moves by 10%.
     """
     given = {"network_price": network_price, "network_power_w": network_power_w, **asdict(ownership)}
     inputs = {name: value or 0 for name, value in given.items()}
@@ -53,9 +53,10 @@ def _sensitivity(inputs: Inputs) -> list[dict[str, Any]]:
     result = _per_million_tokens if inputs["tokens_per_second"] else _per_month
     if not (base := result(inputs)):
         return []
-    changes = {name: 100 * (result({**inputs, name: value * _RAISED_BY}) / base - 1) for name, value in inputs.items()}
-    return [
-        {"input": name, "value": inputs[name], "change_percent": change}
-        for name, change in sorted(changes.items(), key=lambda item: -round(abs(item[1]), 9))
-        if change
-    ]
+    rows: list[dict[str, Any]] = []
+    for name, value in inputs.items():
+        cannot_rise = name == "utilisation_percent" and value * (100 + _STEP_PERCENT) > 100 * 100
+        step = -_STEP_PERCENT if cannot_rise else _STEP_PERCENT
+        if change := 100 * (result({**inputs, name: value * (1 + step / 100)}) / base - 1):
+            rows.append({"input": name, "value": value, "step_percent": step, "change_percent": change})
+    return sorted(rows, key=lambda row: -round(abs(row["change_percent"]), 9))

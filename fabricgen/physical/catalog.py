@@ -11,6 +11,7 @@ import yaml
 from fabricgen.plan.physical import UNKNOWN, Part
 
 MEDIA = ("dac", "aec", "aoc", "mmf", "smf")  # in order of preference
+CONFIRM = " (confirm with a supplier: "  # in a description, before what no source gives
 _WORDS = {
     "dac": "passive copper",
     "aec": "active copper",
@@ -163,7 +164,7 @@ def _direct(key: str, form: str, to: str, legs: int, gbps: int, lane: int, **res
 
 
 def _caveat(confirm: str) -> str:
-    return f" (confirm with a supplier: {confirm})" if confirm else ""
+    return f"{CONFIRM}{confirm})" if confirm else ""
 
 
 def _slug(text: str) -> str:

@@ -6,9 +6,9 @@ from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 
-from fabricgen.analysis.configured import route_source
+from fabricgen.analysis.configured import first_doubt, route_source
 from fabricgen.analysis.network import NONE, Network
-from fabricgen.analysis.paths import figures_of
+from fabricgen.analysis.paths import path_figures
 from fabricgen.cabling.check import check_cabling
 from fabricgen.cost.summary import costs_of
 from fabricgen.findings import CheckResult
@@ -47,7 +47,7 @@ def gather(folder: Path, plan: Plan, observed: Sequence[Path], failures: bool, p
     with (folder / PLAN_FILE).open("rb") as file:
         digest = file_digest(file, "sha256").hexdigest()
     checks = [verify_check(plan, result), failures_check(plan, result), cabling]
-    return Evidence(checks, routes, costs, figures_of(network), traffic, no_traffic, digest)
+    return Evidence(checks, routes, costs, path_figures(network), traffic, no_traffic, digest)
 
 
 def _proof(folder: Path, plan: Plan, failures: bool, progress: Progress) -> tuple[CheckResult | None, Routes | None]:
@@ -57,8 +57,7 @@ def _proof(folder: Path, plan: Plan, failures: bool, progress: Progress) -> tupl
     progress("Verifying the configs")
     proof = prove(folder, plan, failures=failures, progress=progress)
     switches = proof.routes.fabric.wiring.switches if proof.routes else []
-    understood = all(remark.kind == "dangling" for switch in switches for remark in switch.remarks)
-    return proof.result, proof.routes if understood else None
+    return proof.result, None if any(map(first_doubt, switches)) else proof.routes
 
 
 def _routed(

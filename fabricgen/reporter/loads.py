@@ -1,5 +1,6 @@
 """The load on every link under each built-in workload."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from fabricgen.analysis.network import NONE, Floats, Network
 from fabricgen.analysis.routes import Routes
 from fabricgen.analysis.simulation import SPRAY, Run, Simulator
-from fabricgen.analysis.traffic import configured_balancing, draw
+from fabricgen.analysis.traffic import PARALLEL_FROM_GPUS, configured_balancing, draw
 from fabricgen.analysis.workloads import WORKLOADS
+from fabricgen.parallel import parallel_map
 from fabricgen.progress import Progress
 
 _SEED = 1
@@ -16,27 +18,30 @@ _SEED = 1
 
 def link_loads(routes: Routes, origin: str, progress: Progress) -> list[dict[str, Any]]:
     """One entry for each workload that sends something. `percent` holds both directions of each link in turn."""
+    work, found = partial(_loads, routes, origin), []
+    results = parallel_map(work, WORKLOADS, pays=len(routes.network.workers) >= PARALLEL_FROM_GPUS)
+    for workload, loads in zip(WORKLOADS, results, strict=True):
+        progress(f"Modelled the link loads of {workload}")
+        found += [loads] if loads else []
+    return found
+
+
+def _loads(routes: Routes, origin: str, workload: str) -> dict[str, Any] | None:
     network, simulator = routes.network, Simulator(routes)
+    transfers = draw(simulator, workload, _SEED)
+    if not len(transfers.sender):
+        return None
     balancing = configured_balancing(network.plan)
     spread = "sprayed" if balancing == SPRAY else "hashed"
-    found = []
-    for workload in WORKLOADS:
-        transfers = draw(simulator, workload, _SEED)
-        if not len(transfers.sender):
-            continue
-        progress(f"Modelling the link loads of {workload}")
-        run = simulator.run(transfers, balancing, _SEED)
-        found.append(
-            {
-                "title": workload,
-                "about": f"A flow-level model of one burst of {len(transfers.sender):,} transfers, with seed {_SEED}. "
-                f"They are {spread} over {origin}. A link's load is its mean until the last transfer ends.",
-                "lost": _lost(run),
-                "figures": _figures(network, run.utilisation),
-                "percent": np.rint(100 * run.utilisation).astype(np.uint8),
-            }
-        )
-    return found
+    run = simulator.run(transfers, balancing, _SEED)
+    return {
+        "title": workload,
+        "about": f"A flow-level model of one burst of {len(transfers.sender):,} transfers, with seed {_SEED}. "
+        f"They are {spread} over {origin}. A link's load is its mean until the last transfer ends.",
+        "lost": _lost(run),
+        "figures": _figures(network, run.utilisation),
+        "percent": np.rint(100 * run.utilisation).astype(np.uint8),
+    }
 
 
 def _lost(run: Run) -> str:

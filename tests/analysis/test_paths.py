@@ -5,11 +5,16 @@ from itertools import combinations, permutations, product
 import networkx as nx
 import pytest
 
-from fabricgen.analysis.paths import path_figures
+from fabricgen.analysis import paths
+from fabricgen.analysis.network import Network
 from tests.support import plan_of
 
 FOUR_PORTS = {"nic": {"model": "connectx-8", "ports": 4, "speed": 200}}
 COLUMNS = ("", "_failed", "_nvlink", "_nvlink_failed")
+
+
+def path_figures(plan):
+    return paths.path_figures(Network(plan))
 
 
 @pytest.mark.parametrize(
@@ -68,9 +73,7 @@ def test_uneven_fabrics_agree_with_failing_every_switch_in_turn(kind, count, top
     cut = [100 * lengths.count(None) / len(healthy) for lengths in failures]
     assert figures["average_path_links"] == pytest.approx(sum(healthy) / len(healthy))
     assert figures["diameter_switches"] == max(healthy) - 1
-    assert (figures["cut_off_percent"], figures["mean_cut_off_percent"]) == pytest.approx(
-        (max(cut), sum(cut) / len(cut))
-    )
+    assert figures["cut_off_percent"] == pytest.approx(max(cut))
     expected = None if any(cut) else pytest.approx(sum(map(sum, failures)) / len(failures) / len(healthy))
     assert figures["average_path_links_failed"] == expected
 

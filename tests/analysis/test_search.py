@@ -3,6 +3,7 @@ import pytest
 import fabricgen
 from fabricgen.analysis.search import choose, rank
 from fabricgen.errors import InputError
+from tests.cost.support import cost_of
 from tests.support import rows, spec_text
 
 
@@ -62,7 +63,7 @@ def test_the_written_spec_builds_what_was_ranked(tmp_path):
     chosen = next(design for design in result["designs"] if design["name"] == result["chosen"])
     built = fabricgen.build(target, tmp_path / "out")
     assert (built["topology"], built["servers"], built["links"]) == ("zcube", 8, chosen["links"])
-    assert fabricgen.costs(tmp_path / "out")["priced_capex"] == chosen["cost"]["priced_capex"]
+    assert cost_of(tmp_path / "out")["priced_capex"] == chosen["cost"]["priced_capex"]
     assert rows(tmp_path / "out/bom.csv")[0]["unit_price"] == "100"
     assert len({design["nic_gbps"] for design in result["designs"]}) == 1
     assert fabricgen.design(30, **options, topologies=["clos"])["spec"] == target.read_text()
@@ -88,3 +89,10 @@ def test_a_file_that_design_did_not_write_is_kept(tmp_path):
 def test_a_bad_search_is_named(gpus, options, message):
     with pytest.raises(InputError, match=message):
         fabricgen.design(gpus, **options)
+
+
+def test_a_small_rail_fabric_gets_no_more_uplinks_than_it_has_nics():
+    result = fabricgen.design(32, models=["nvidia-sn5600"], topologies=["rail"], workloads=["incast"])
+    rail = next(design for design in result["designs"] if design["name"] == "rail-nvidia-sn5600")
+    assert (rail["server_links"], rail["links"], rail["bisection_percent"]) == (32, 64, 100)
+    assert "nics_per_leaf: 4" in result["spec"]

@@ -12,7 +12,7 @@ from fabricgen.analysis.network import Network
 from fabricgen.analysis.routes import shortest_routes
 from fabricgen.analysis.simulation import Simulator
 from fabricgen.analysis.workloads import RANDOM_WORKLOADS
-from fabricgen.api.candidates import rendered_configs
+from fabricgen.api.subjects import rendered_configs
 from fabricgen.errors import InputError
 from fabricgen.planner.assemble import make_plan
 from fabricgen.spec.load import parse_spec
@@ -33,11 +33,19 @@ def clos(tmp_path_factory):
     return build_in(tmp_path_factory.mktemp("clos"), **CLOS)
 
 
-def send(folder, pairs, balancing="spray", seeds=1, **options):
+def measured(folder, **options):
+    return fabricgen.compare(folder, **options)["designs"][0]
+
+
+def cases(folder, balancing="spray", seeds=1, **options):
+    return [case for case in measured(folder, seeds=seeds, **options)["traffic"] if case["balancing"] == balancing]
+
+
+def send(folder, pairs, balancing="spray", **options):
     """The healthy result, and the one with a switch down."""
     sheet = folder.parent / "flows.csv"
     sheet.write_text("source,destination,megabytes\n" + "".join(f"{a},{b},500\n" for a, b in pairs))
-    return fabricgen.traffic(folder, flows=sheet, balancing=balancing, seeds=seeds, **options)["traffic"]
+    return cases(folder, balancing, flows=sheet, **options)
 
 
 def slowdown(case):
@@ -88,14 +96,14 @@ def test_a_zcube_loses_nothing_with_a_switch_down(zcube):
 
 def test_the_worst_case_of_a_zcube_is_m_minus_one_times_slower(zcube, clos):
     def worst_ms(folder):
-        return fabricgen.traffic(folder, workloads=["worst-case"], balancing="spray")["traffic"][0]["p99_ms"]["mean"]
+        return cases(folder, workloads=["worst-case"])[0]["p99_ms"]["mean"]
 
     assert worst_ms(clos) == pytest.approx(256 * 8 / 400)
     assert worst_ms(zcube) == pytest.approx(3 * worst_ms(clos))
 
 
 def test_a_ring_takes_its_share_of_the_buffer_at_line_rate(clos):
-    case = fabricgen.traffic(clos, workloads=["all-reduce"], balancing="spray")["traffic"][0]
+    case = cases(clos, workloads=["all-reduce"])[0]
     assert case["p50_ms"]["mean"] == pytest.approx(2 * 3 / 4 * 256 * 8 / 400)
 
 
@@ -129,7 +137,7 @@ def test_rail_only_sends_from_the_receivers_rail(tmp_path):
 def test_a_fabric_with_no_configs_says_that_it_ran_on_shortest_paths(tmp_path):
     out = build_in(tmp_path, **CLOS, model="nvidia-qm9700", switches={"nos": None})
     assert slowdown(send(out, [(gpu, gpu + 8) for gpu in range(1, 9)])[0]) == 1
-    assert fabricgen.traffic(out, workloads=["incast"])["routes"] == "shortest paths"
+    assert measured(out, workloads=["incast"], seeds=1)["routes"] == "shortest paths"
 
 
 def test_an_edited_config_changes_the_traffic(tmp_path):
@@ -211,6 +219,6 @@ def test_gpus_that_share_a_nic_share_its_bandwidth(tmp_path):
 
 
 def test_a_seed_fixes_the_result(zcube):
-    first, again, other = (fabricgen.traffic(zcube, workloads=["kv-cache"], seeds=1, seed=seed) for seed in (5, 5, 6))
+    first, again, other = (measured(zcube, workloads=["kv-cache"], seeds=1, seed=seed) for seed in (5, 5, 6))
     assert first == again
     assert first["traffic"] != other["traffic"]

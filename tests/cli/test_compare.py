@@ -3,8 +3,10 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+import fabricgen
 from fabricgen.cli import app
-from tests.support import build_in, cli, spec_text
+from fabricgen.errors import InputError
+from tests.support import build_in, spec_text
 
 
 def run(*args):
@@ -50,14 +52,22 @@ def test_specs_of_one_name_and_one_server_can_be_told_apart(tmp_path):
     assert "different numbers of GPUs" in text
 
 
-def test_cost_and_traffic_read_a_build(tmp_path):
-    out = build_in(tmp_path, "clos", 2)
-    assert "67,213.00" in row(run("cost", out), "switch")
-    assert "USD" in row(run("cost", out, "--tokens-per-second", 100), "a million tokens")
+def test_a_build_folder_is_measured_with_the_users_flows(tmp_path):
+    out = build_in(tmp_path, "clos", 2, costs={"tokens_per_second": 100})
     (tmp_path / "flows.csv").write_text("source,destination,megabytes\n1,9,500\n1,2,500\n")
-    text = run("traffic", out, "--flows", tmp_path / "flows.csv")
-    assert row(text, "hashed").split()[1:4] == ["0.40", "10.0", "10.0"]
+    text = run("compare", out, "--flows", tmp_path / "flows.csv")
+    assert "USD" in row(text, "ownership, a million tokens")
+    assert row(text, "utilisation_percent").split()[1:] == ["-10%", "+11.11%"]
+    assert [row(text, label).split()[-1] for label in ("throughput", "P50", "P99")] == ["0.40", "10.0", "10.0"]
     assert "1 of the 2 transfers in flows.csv stay inside a server" in text
+
+
+def test_a_fabric_with_uplinks_for_servers_that_it_lacks_is_pointed_out(tmp_path):
+    for name, topology in ("whole", {}), ("cut", {"nics_per_leaf": 4}):
+        (tmp_path / f"{name}.yaml").write_text(spec_text("rail", 4, name=name, topology=topology))
+    text = run("compare", tmp_path / "whole.yaml", tmp_path / "cut.yaml", "--no-traffic")
+    assert "whole: Its switches and the links between them are sized for 64 servers, and it has 4" in text
+    assert "cut: Its switches" not in text
 
 
 def test_design_prints_a_spec():
@@ -66,7 +76,6 @@ def test_design_prints_a_spec():
     assert "kind: clos" in text
 
 
-def test_an_unknown_switch_is_bad_input(tmp_path):
-    done = cli("traffic", build_in(tmp_path, "clos", 2), "--fail", "leaf1")
-    assert (done.returncode, done.stdout) == (2, "")
-    assert 'Did you mean "leaf001"' in done.stderr
+def test_an_unknown_switch_is_bad_input(specs):
+    with pytest.raises(InputError, match=r'cube has no switch "odd1"\. Did you mean "odd0'):
+        fabricgen.compare(specs, fail="odd1")

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import fabricgen
 from fabricgen.cost.price_sheet import read_price_sheet
 from fabricgen.errors import InputError
+from tests.cost.support import cost_of
 from tests.support import ROOT, build_in, plan_of, rows, spec_text
 
 
@@ -43,14 +43,14 @@ def test_spares_are_paid_for_and_draw_no_power(tmp_path):
 
 def test_a_part_with_no_price_is_never_zero(tmp_path):
     out = build_in(tmp_path, model="dell-z9864f")
-    row, cost = bom(out)["dell-z9864f"], fabricgen.costs(out)
+    row, cost = bom(out)["dell-z9864f"], cost_of(out)
     assert (row["unit_price"], row["total_price"], row["price_basis"], row["total_power_w"]) == ("", "", "no price", "")
     assert (cost["capex"], cost["power_w"], cost["tco"]["complete"]) == (None, None, False)
     assert "No price for dell-z9864f" in cost["notes"][0]
 
 
 def test_dollars_are_never_passed_off_as_another_currency(tmp_path):
-    cost = fabricgen.costs(build_in(tmp_path, costs={"currency": "eur"}))
+    cost = cost_of(build_in(tmp_path, costs={"currency": "eur"}))
     assert (cost["currency"], cost["priced_capex"], cost["tco"]["monthly"]["power"]) == ("EUR", 0, 0)
     assert any("price_per_kwh" in note for note in cost["notes"])
     assert bom(build_in(tmp_path, costs={"currency": "CNY", "per_usd": 7}))["nvidia-sn5600"]["unit_price"] == "470491"
@@ -63,7 +63,7 @@ def test_own_prices_replace_list_prices_and_outlive_their_sheet(tmp_path):
     sheet.unlink()
     switch = bom(out)["nvidia-sn5600"]
     assert (switch["unit_price"], switch["price_basis"], switch["source"]) == ("50000", "your price", "'=cmd()")
-    cost = fabricgen.costs(out)
+    cost = cost_of(out)
     assert (cost["categories"]["switch"]["price"], cost["categories"]["nic"]["price"]) == (100_000, 0)
     assert "connectx-9" in cost["notes"][-1]
 
@@ -75,8 +75,14 @@ def test_a_filled_in_bom_is_a_price_sheet(tmp_path):
     for line in lines:
         line[header.index("unit_price")] = "10"
     (tmp_path / "filled.csv").write_text("\n".join(";".join(f'"{cell}"' for cell in line) for line in [header, *lines]))
-    cost = fabricgen.costs(out, prices=tmp_path / "filled.csv")
+    cost = cost_of(out, prices=tmp_path / "filled.csv")
     assert cost["capex"] == 10 * sum(part["quantity"] + part["spares"] for part in cost["parts"])
+
+
+@pytest.mark.parametrize("last", ["Total,5,", 'Grand total:,"1,234",', "合计,n/a,", ",,USD"])
+def test_a_total_row_is_no_part(tmp_path, last):
+    (tmp_path / "quotes.csv").write_text(f"part,price,currency\ntotal-fibre,5,\n{last}\n")
+    assert list(read_price_sheet(tmp_path / "quotes.csv", "USD")) == ["total-fibre"]
 
 
 def test_prices_that_match_nothing_are_a_warning():
@@ -125,6 +131,6 @@ def test_a_build_loads_no_numpy(tmp_path):
 def test_a_copy_of_the_bom_turns_no_list_price_into_a_quote(tmp_path):
     out = build_in(tmp_path, count=1)
     (tmp_path / "mine.csv").write_text((out / "bom.csv").read_text().replace(",67213,", ",50000,"))
-    switch, nic, *_ = fabricgen.costs(out, prices=tmp_path / "mine.csv")["parts"]
+    switch, nic, *_ = cost_of(out, prices=tmp_path / "mine.csv")["parts"]
     assert (switch["unit_price"], switch["basis"], switch["source"]) == (50000, "yours", "mine.csv")
     assert nic["basis"] == "list"
