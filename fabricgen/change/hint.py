@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from fabricgen.plan.model import Device, Plan
-from fabricgen.plan.pins import Leg, Pins, link_key, pins_of
+from fabricgen.plan.pins import Leg, LinkPin, Pins, link_key
 
 _TIE_BREAK = 1e-3  # of one shared NIC, for the most distant rack
 
@@ -70,13 +70,10 @@ def migration_pins(before: Pins, fresh: Plan, boxes: dict[str, str]) -> Pins:
             trunks.setdefault((a, b), []).append((pin.a_leg, pin.b_leg, pin.speed_gbps))
             trunks.setdefault((b, a), []).append((pin.b_leg, pin.a_leg, pin.speed_gbps))
     keys = {device.name: device.key for device in fresh.devices}
-    positional = pins_of(fresh).links
     for link in fresh.links:
-        there = trunks.get((keys[link.a.device], keys[link.b.device]), [])
-        if link.lane < len(there):
-            a_leg, b_leg, speed_gbps = there[link.lane]
-            key = link_key(link, keys)
-            pins.links[key] = replace(positional[key], a_leg=a_leg, b_leg=b_leg, speed_gbps=speed_gbps)
+        a, b = keys[link.a.device], keys[link.b.device]
+        if link.lane < len(there := trunks.get((a, b), [])):
+            pins.links[link_key(link, keys)] = LinkPin(a, b, "", *there[link.lane], subnet="", cables="", parts="")
     return pins
 
 

@@ -45,7 +45,7 @@ def _link_changes(old: LinkPin, new: LinkPin) -> Iterator[str]:
         (_end(old.b, old.b_leg), _end(new.b, new.b_leg)),
         (f"{old.speed_gbps}G", f"{new.speed_gbps}G"),
         (old.subnet or "unnumbered", new.subnet or "unnumbered"),
-        (f"cable {old.cables}", f"cable {new.cables}"),
+        (f"cable {old.cables} ({old.parts})", f"cable {new.cables} ({new.parts})"),
     ):
         if before != after:
             yield f"{before} -> {after}"

@@ -24,11 +24,12 @@ def all_pins(plan: Plan) -> Pins:
 def plan_keeping(source: Source, lock: Path, previous: Path | None, replan: bool) -> tuple[Plan, list[str]]:
     """The plan, and what it moves of the lock. An old build guides the plan, but only a lock can refuse it."""
     locked = load_lock(lock) if lock.exists() or lock.is_symlink() else None
-    plan = make_plan(source, locked) if locked or not previous else None
-    moved = moves(locked, pins_of(plan)) if locked and plan else []
-    if previous and (plan is None or moved):
+    if locked is None:
+        return _following(source, load_plan(previous)) if previous else make_plan(source), []
+    plan, moved = _keeping(source, locked)
+    if moved and previous:
         plan = _following(source, load_plan(previous))
-        moved = moves(locked, pins_of(plan)) if locked else []
+        moved = moves(locked, pins_of(plan))
     if moved and not replan:
         more = [f"... and {len(moved) - _SHOWN_MOVES:,} more"] if len(moved) > _SHOWN_MOVES else []
         raise InputError(
@@ -37,7 +38,18 @@ def plan_keeping(source: Source, lock: Path, previous: Path | None, replan: bool
             )
             + "\nUndo the change, or accept it with --replan; `fabricgen diff` then gives the work order."
         )
-    assert plan is not None
+    return plan, moved
+
+
+def _keeping(source: Source, pins: Pins) -> tuple[Plan, list[str]]:
+    """A new server may stand too far for the free leg of an installed breakout. A free cage then spares that cable."""
+    plan = make_plan(source, pins)
+    now = pins_of(plan)
+    moved = moves(pins, now)
+    if moved and now.devices.keys() - pins.devices.keys():
+        apart = make_plan(source, pins, nics_apart=True)
+        if not moves(pins, pins_of(apart)):
+            return apart, []
     return plan, moved
 
 
@@ -45,6 +57,6 @@ def _following(source: Source, old: Plan) -> Plan:
     from fabricgen.change.hint import migration_pins, successors
 
     if source.spec.topology.kind == old.design.kind:
-        return make_plan(source, all_pins(old))
+        return _keeping(source, all_pins(old))[0]
     fresh = make_plan(source)
     return make_plan(source, migration_pins(all_pins(old), fresh, successors(old, fresh)))

@@ -26,7 +26,7 @@ class DevicePin:
 
 @dataclass(slots=True)
 class LinkPin:
-    """`a` and `b` are device keys. `ports` is there for the reader."""
+    """`a` and `b` are device keys. `ports` is there for the reader. `parts` has one entry for each of `cables`."""
 
     a: str
     b: str
@@ -36,6 +36,7 @@ class LinkPin:
     speed_gbps: int
     subnet: str
     cables: str
+    parts: str
 
 
 @dataclass(slots=True)
@@ -70,6 +71,7 @@ def leg_of(port: Port) -> Leg:
 def pins_of(plan: Plan) -> Pins:
     """All but the room's three fields."""
     keys = {device.name: device.key for device in plan.devices}
+    parts = {cable.name: cable.part for cable in plan.physical.cables}
     links = {
         link_key(link, keys): LinkPin(
             keys[link.a.device],
@@ -80,6 +82,7 @@ def pins_of(plan: Plan) -> Pins:
             link.speed_gbps,
             cidr(link.a.ip, 31) if link.a.ip else "",
             " ".join(link.cables),
+            " ".join([parts[name] for name in link.cables]),
         )
         for link in plan.links
     }

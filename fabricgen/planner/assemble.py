@@ -27,11 +27,14 @@ _INFINIBAND = "the subnet manager routes an InfiniBand fabric, so it has no BGP 
 _BOND_UNTRIED = "The bonded attachment has not run on a real NIC bond or switch. Try it on one pair of switches first."
 
 
-def make_plan(source: Source, pins: Pins | None = None) -> Plan:
-    """Keeps as much of `pins` as it can; the caller finds out what moved."""
+def make_plan(source: Source, pins: Pins | None = None, *, nics_apart: bool = False) -> Plan:
+    """Keeps as much of `pins` as it can; the caller finds out what moved.
+
+    With `nics_apart` a new server stays out of the switch cages that are cabled already.
+    """
     pins = pins or Pins()
     with source.located():
-        planner = _Planner(source, pins)
+        planner = _Planner(source, pins, nics_apart)
         plan = planner.plan()
         lay_out(source, plan, Keep(pins.rack_places, pins.panel_ports, pins.cable_numbers), future=planner.future)
         price_plan(source, plan)
@@ -52,8 +55,8 @@ class _Sized:
 
 
 class _Planner:
-    def __init__(self, source: Source, pins: Pins) -> None:
-        self.source, self.spec, self.pins = source, source.spec, pins
+    def __init__(self, source: Source, pins: Pins, nics_apart: bool = False) -> None:
+        self.source, self.spec, self.pins, self.nics_apart = source, source.spec, pins, nics_apart
         self.problems = Problems()
         self.future = Future()
         self.pools = read_pools(self.spec, self.problems)
@@ -81,7 +84,7 @@ class _Planner:
         made = links.server_links(shape, servers, sized.names, panels, space)
         made += links.switch_links(shape, panels, fabric_pool)
         if self.pins.links:
-            keep_ports(made, devices, request.models, self.pins)
+            keep_ports(made, devices, request.models, self.pins, self.nics_apart)
             if fabric_pool:
                 keys = {device.name: device.key for device in devices}
                 keeping.keep_fabric_addresses(made, keys, fabric_pool, self.pins)

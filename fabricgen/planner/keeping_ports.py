@@ -17,7 +17,9 @@ class _Want(NamedTuple):
     apart: bool
 
 
-def keep_ports(links: list[Link], devices: list[Device], models: dict[str, SwitchModel], pins: Pins) -> None:
+def keep_ports(
+    links: list[Link], devices: list[Device], models: dict[str, SwitchModel], pins: Pins, nics_apart: bool
+) -> None:
     keys = {device.name: device.key for device in devices}
     wants: dict[str, list[_Want]] = {}
     for link in links:
@@ -25,7 +27,7 @@ def keep_ports(links: list[Link], devices: list[Device], models: dict[str, Switc
         if pin and (pin.b, pin.speed_gbps) != (keys[link.b.device], link.speed_gbps):
             pin = None
         # A new link in a half-used cage would turn that cage's cable into a breakout, or send it through a panel.
-        apart = bool(pins.kind) and not pin and not link.nic
+        apart = bool(pins.kind) and not pin and (nics_apart or not link.nic)
         for port, leg in ((link.a, pin.a_leg if pin else None), (link.b, pin.b_leg if pin else None)):
             wants.setdefault(port.device, []).append(_Want(port, link.speed_gbps, leg, apart))
     for device in devices:

@@ -78,6 +78,10 @@ GROWTHS = {
         },
         {"topology": {"spines": 3}},
     ),
+    "servers too far for a half-used breakout": (
+        {"kind": "rail-only", "count": 3, "servers": {"gpus": 4}, "topology": {"nics_per_leaf": 2}},
+        {"count": 4},
+    ),
     "servers in a zcube": ({"count": 5, "servers": {"capacity": 8}, "topology": {"gpus_per_switch": 8}}, {"count": 8}),
 }
 
@@ -87,7 +91,9 @@ def test_a_lock_keeps_all_through_growth(tmp_path, before, change):
     out = build_in(tmp_path, **before)
     fabricgen.lock(tmp_path / "spec.yaml")
     old = {name: rows(out / name) for name in ("devices.csv", "links.csv")}
+    parts = {row["cable"]: row["part"] for row in rows(out / "cables.csv")}
     build_in(tmp_path, **merged(before, change))
+    assert parts.items() <= {row["cable"]: row["part"] for row in rows(out / "cables.csv")}.items()
     for name, old_rows in old.items():
         new_rows = [row | {"gpu": ""} for row in rows(out / name)]
         assert len(new_rows) > len(old_rows)
@@ -118,6 +124,7 @@ def test_what_cannot_be_kept_is_listed_and_refused(tmp_path):
         ({"addressing": {"nics": "10.200.0.0/16"}}, "10.128.0.0/31 -> 10.200.0.0/31"),
         ({"naming": {"odd": "sw{index}"}}, "odd001: name odd001 -> sw1"),
         ({"addressing": {"asns": {"odd": 65001}}}, "ASN 4200100001 -> 65001"),
+        ({"room": {"media": "smf"}}, r"cable C\S+ \(dac-.* -> cable C\S+ \(.*smf"),
     ],
 )
 def test_a_changed_setting_is_never_silently_overruled(tmp_path, change, message):
