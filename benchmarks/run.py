@@ -101,17 +101,15 @@ def main() -> None:
     options = parser.parse_args()
     if not SHARED.is_dir():
         sys.exit(f"{SHARED} is absent. It holds the specs and the pyavd baseline.")
-    print("| Work | CPU (s) | Peak (MiB) | Result | Target | Met |\n|---|--:|--:|---|---|---|")
+    print("| Work | CPU (s) | Clock (s) | Peak (MiB) | Result | Target | Met |\n|---|--:|--:|--:|---|---|---|")
     missed = False
     with tempfile.TemporaryDirectory() as work:
         benchmark = Benchmark(Path(work), options.pyavd_python, options.repeats)
         for rows in (benchmark.rows(), () if options.quick else benchmark.scaling()):
             for name, usage, result, target, met in rows:
                 verdict = ("yes" if met else "NO") if target else ""
-                print(
-                    f"| {name} | {usage.cpu_s:.2f} | {usage.peak_mib:,.0f} | {result} | {target} | {verdict} |",
-                    flush=True,
-                )
+                figures = f"{usage.cpu_s:.2f} | {usage.clock_s:.2f} | {usage.peak_mib:,.0f}"
+                print(f"| {name} | {figures} | {result} | {target} | {verdict} |", flush=True)
                 missed |= not met
     sys.exit(missed)
 

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fabricgen.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from fabricgen.spec.load import Source
 
 StrPath = str | PathLike[str]
 _SLOW_FROM_SERVERS = 2000
@@ -23,6 +26,12 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def announce_planning(source: "Source", progress: Progress) -> None:
+    servers = sum(group.places for group in source.spec.servers.all_groups)
+    if servers >= _SLOW_FROM_SERVERS:
+        progress(f"Planning a fabric for {servers:,} servers.")
 
 
 def init(gpus: int, *, topology: str = "zcube", nos: str = "sonic") -> str:
@@ -60,9 +69,7 @@ def build(
 
     source = load_spec(Path(spec))
     templates = source.spec.site.templates
-    servers = sum(group.places for group in source.spec.servers.all_groups)
-    if servers >= _SLOW_FROM_SERVERS:
-        progress(f"Planning a fabric for {servers:,} servers.")
+    announce_planning(source, progress)
     with collector_paused(), source.located():
         plan, moved = plan_keeping(source, lock_path(Path(spec)), Path(previous) if previous else None, replan)
         kept = write_build(Path(output), render_build(plan, source.folder / templates if templates else None, progress))

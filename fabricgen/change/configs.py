@@ -5,32 +5,48 @@ from typing import Any
 
 from fabricgen.deployer.impact import Impact, impact
 from fabricgen.errors import InputError
+from fabricgen.parallel import parallel_map
 from fabricgen.plan.model import Device
+from fabricgen.progress import Progress
 from fabricgen.textio import read_text
 
+_BATCH_DEVICES = 32
+_SLOW_FROM_DEVICES = 1024
 
-def config_changes(old_folder: Path, new_folder: Path, pairs: list[tuple[Device, Device]]) -> list[dict[str, Any]]:
+
+def config_changes(
+    old_folder: Path, new_folder: Path, pairs: list[tuple[Device, Device]], progress: Progress
+) -> list[dict[str, Any]]:
     """The verdict is the one that `deploy --check` gives on a device that runs the old files."""
-    changes = []
-    for old, new in pairs:
-        before, after = _files(old_folder, old), _files(new_folder, new)
-        files = sorted(name for name in before | after if before.get(name) != after.get(name))
-        if not files:
-            continue
-        if old.nos == new.nos:
-            found = impact(new.nos or "server", before, after)
-        else:
-            found = Impact([], True, f"{new.nos} must be installed in place of {old.nos}")
-        changes.append(
-            {
-                "device": new.name,
-                "files": files,
-                "changed": found.changed,
-                "interrupts": found.disruptive,
-                "reason": found.why,
-            }
-        )
+
+    def batch(start: int) -> list[dict[str, Any]]:
+        found = (_change(old_folder, new_folder, *pair) for pair in pairs[start : start + _BATCH_DEVICES])
+        return [change for change in found if change]
+
+    changes, starts = [], range(0, len(pairs), _BATCH_DEVICES)
+    for start, found in zip(starts, parallel_map(batch, starts, pays=len(pairs) >= _SLOW_FROM_DEVICES), strict=True):
+        changes += found
+        if start % _SLOW_FROM_DEVICES == 0 and len(pairs) >= _SLOW_FROM_DEVICES:
+            progress(f"Comparing configs: {start:,} of {len(pairs):,} devices.")
     return changes
+
+
+def _change(old_folder: Path, new_folder: Path, old: Device, new: Device) -> dict[str, Any] | None:
+    before, after = _files(old_folder, old), _files(new_folder, new)
+    files = sorted(name for name in before | after if before.get(name) != after.get(name))
+    if not files:
+        return None
+    if old.nos == new.nos:
+        found = impact(new.nos or "server", before, after)
+    else:
+        found = Impact([], True, f"{new.nos} must be installed in place of {old.nos}")
+    return {
+        "device": new.name,
+        "files": files,
+        "changed": found.changed,
+        "interrupts": found.disruptive,
+        "reason": found.why,
+    }
 
 
 def _files(folder: Path, device: Device) -> dict[str, str]:

@@ -10,11 +10,12 @@ from fabricgen.change.work_order import WorkOrder
 from fabricgen.folder.plan_file import load_plan
 from fabricgen.ipv4 import cidr, dotted
 from fabricgen.plan.model import Device, Link, Plan, Port
+from fabricgen.progress import Progress
 
 _DEVICE_FIELDS = ("name", "role", "model", "nos", "release", "rack", "unit")
 
 
-def difference(old_folder: Path, new_folder: Path) -> dict[str, Any]:
+def difference(old_folder: Path, new_folder: Path, progress: Progress) -> dict[str, Any]:
     old, new = load_plan(old_folder), load_plan(new_folder)
     order = WorkOrder(old, new, str(old_folder), str(new_folder))
     before, after = old.by_name(), new.by_name()
@@ -22,7 +23,9 @@ def difference(old_folder: Path, new_folder: Path) -> dict[str, Any]:
     names = {a.name: b.name for a, b in pairs}
     renamed = set(names.values())
     configs = (
-        config_changes(old_folder, new_folder, pairs) if not (old.design.no_configs or new.design.no_configs) else []
+        config_changes(old_folder, new_folder, pairs, progress)
+        if not (old.design.no_configs or new.design.no_configs)
+        else []
     )
     added = [name for name in after if name not in renamed]
     links, link_addresses = _link_changes(old, new, names)

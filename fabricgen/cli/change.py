@@ -17,7 +17,7 @@ def lock(
     as_json: JsonOption = False,
 ) -> None:
     """Freeze a spec's names, addresses, ports, places and labels."""
-    result = changing.lock(spec, replan=replan, previous=previous)
+    result = changing.lock(spec, replan=replan, previous=previous, progress=progress)
     if as_json:
         print_json(result)
         return
@@ -38,7 +38,7 @@ def diff(
     from fabricgen.change.text import difference_text, work_order_csv
     from fabricgen.textio import write_file
 
-    result = changing.diff(old, new)
+    result = changing.diff(old, new, progress=progress)
     if output:
         write_file(output, work_order_csv(result))
     if as_json:

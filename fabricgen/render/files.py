@@ -1,10 +1,12 @@
 """Every file of a build, one at a time."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from fabricgen.cost.bom import bom_csv
 from fabricgen.folder.plan_file import PLAN_FILE, plan_bytes
+from fabricgen.parallel import parallel_map
 from fabricgen.plan.model import Device, Plan
 from fabricgen.progress import Progress, silent
 from fabricgen.render import cut_sheet, inventory, sheets
@@ -14,7 +16,9 @@ from fabricgen.render.server.files import check_servers, render_server
 from fabricgen.render.sonic.config_db import render_sonic
 from fabricgen.render.templates import Templates
 
-_PROGRESS_STEP = 2000
+_BATCH_DEVICES = 32
+_PROGRESS_BATCHES = 64
+_PARALLEL_FROM_LINKS = 40_000  # below it the workers' copies of the plan cost about what they save
 _RENDERERS: dict[str, Callable[[Context, Device], Files]] = {
     "sonic": render_sonic,
     "cumulus": render_cumulus,
@@ -26,18 +30,30 @@ def render_build(
     plan: Plan, user_templates: Path | None = None, progress: Progress = silent
 ) -> Iterator[tuple[str, str | bytes]]:
     """`plan.json` comes last, since renderers add their warnings to it."""
+    jobs: list[Callable[[], Files]] = [
+        lambda: {"links.csv": sheets.links_csv(plan), "topology.dot": sheets.topology_dot(plan)},
+        lambda: {"devices.csv": sheets.devices_csv(plan), "cables.csv": cut_sheet.cables_csv(plan)},
+        lambda: {"bom.csv": bom_csv(plan.costs)},
+    ]
     if not plan.design.no_configs:
         check_servers(plan)
         context = Context(plan, Templates(user_templates))
-        for number, device in enumerate(plan.devices, 1):
-            if number % _PROGRESS_STEP == 0:
-                progress(f"Writing configs: {number:,} of {len(plan.devices):,} devices.")
-            for name, content in _RENDERERS[device.nos](context, device).items():
-                yield f"configs/{device.name}/{name}", content
-        yield "inventory/hosts.yaml", inventory.hosts_yaml(plan)
-    yield "devices.csv", sheets.devices_csv(plan)
-    yield "links.csv", sheets.links_csv(plan)
-    yield "cables.csv", cut_sheet.cables_csv(plan)
-    yield "bom.csv", bom_csv(plan.costs)
-    yield "topology.dot", sheets.topology_dot(plan)
+        jobs.append(lambda: {"inventory/hosts.yaml": inventory.hosts_yaml(plan)})
+        starts = range(0, len(plan.devices), _BATCH_DEVICES)
+        jobs += [partial(_configs, context, plan.devices[start : start + _BATCH_DEVICES]) for start in starts]
+    done = parallel_map(lambda job: (job(), list(plan.warnings)), jobs, pays=len(plan.links) >= _PARALLEL_FROM_LINKS)
+    for number, (files, warnings) in enumerate(done, 1):
+        if number % _PROGRESS_BATCHES == 0:
+            progress(f"Writing configs: {number / len(jobs):.0%} of {len(plan.devices):,} devices.")
+        for warning in warnings:
+            plan.warn(warning)
+        yield from files.items()
     yield PLAN_FILE, plan_bytes(plan)
+
+
+def _configs(context: Context, devices: list[Device]) -> Files:
+    return {
+        f"configs/{device.name}/{name}": content
+        for device in devices
+        for name, content in _RENDERERS[device.nos](context, device).items()
+    }

@@ -36,7 +36,10 @@ def yaml_text(data: Any, bare_on_off: bool = False) -> str:
             stream.append(_MAP)
             for key, item in value.items():
                 stream.append(_scalar(key, False))
-                add(item)
+                if type(item) is str:
+                    stream.append(_scalar(item, bare_on_off))
+                else:
+                    add(item)
             stream.append(_MAP_END)
             seen[id(value)] = slice(start, len(stream))
 

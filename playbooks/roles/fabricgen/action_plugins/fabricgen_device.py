@@ -148,7 +148,13 @@ class ActionModule(ActionBase):
     def _follow(self, request: dict[str, Any]) -> dict[str, Any]:
         """Only a new connection proves that the device still lets one in."""
         patience_s = request["confirm_s"] + 4 * request["timeout_s"]
-        script = [*shlex.split(self._python()), "-IS", "-c", (_DEVICE_CODE / "follow.py").read_text("utf-8"), request["job"]]
+        script = [
+            *shlex.split(self._python()),
+            "-IS",
+            "-c",
+            (_DEVICE_CODE / "follow.py").read_text("utf-8"),
+            request["job"],
+        ]
         heard, ticket = time.monotonic(), ""
         while True:
             fresh = ticket or time.monotonic() - heard > _RETRY_S
