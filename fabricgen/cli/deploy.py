@@ -104,12 +104,21 @@ def drain(
     folder: FolderArgument,
     switch: Switch,
     force: Force = False,
+    accept_new_host_keys: NewKeys = False,
     timeout_s: Timeout = None,
     quiet_s: Quiet = None,
     as_json: JsonOption = False,
 ) -> None:
     """Move all traffic off a switch. It stays drained through a reboot or a deploy."""
-    result = deploying.drain(folder, switch, force=force, timeout_s=timeout_s, quiet_s=quiet_s, progress=progress)
+    result = deploying.drain(
+        folder,
+        switch,
+        force=force,
+        accept_new_host_keys=accept_new_host_keys,
+        timeout_s=timeout_s,
+        quiet_s=quiet_s,
+        progress=progress,
+    )
     _finish(result, as_json, f"{switch} {'is' if result['changed'] else 'was already'} drained." * result["ok"])
 
 
@@ -117,12 +126,20 @@ def drain(
 def undrain(
     folder: FolderArgument,
     switch: Switch,
+    accept_new_host_keys: NewKeys = False,
     timeout_s: Timeout = None,
     quiet_s: Quiet = None,
     as_json: JsonOption = False,
 ) -> None:
     """Put a drained switch back in service: routes first, NIC ports last."""
-    result = deploying.undrain(folder, switch, timeout_s=timeout_s, quiet_s=quiet_s, progress=progress)
+    result = deploying.undrain(
+        folder,
+        switch,
+        accept_new_host_keys=accept_new_host_keys,
+        timeout_s=timeout_s,
+        quiet_s=quiet_s,
+        progress=progress,
+    )
     closing = f"{switch} {'is in service' if result['changed'] else 'was not drained'}."
     _finish(result, as_json, closing * result["ok"])
 

@@ -49,7 +49,7 @@ def begin_rollout(folder: Path) -> str:
         pass  # there is none to resume
     name = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{digest.hexdigest()[:6]}"
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as out:
-        json.dump({"rollout": name, "build": digest.hexdigest()}, out)
+        json.dump({"format": 1, "rollout": name, "build": digest.hexdigest()}, out)
     return name
 
 

@@ -1,10 +1,14 @@
 """The settings that every command which reaches devices shares."""
 
 import math
+import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from fabricgen.deployer import FORKS
+from fabricgen.deployer.runner import HostResult, run_playbook
 from fabricgen.errors import InputError
 from fabricgen.progress import Progress, silent
 
@@ -38,7 +42,19 @@ class Options:
             if value is not None and not (math.isfinite(value) and least <= value <= _DAY_S):
                 raise InputError(f"{flag} is {value}. Give a number from {least} to {_DAY_S:,}.")
 
-    def variables(self, **more: Any) -> dict[str, Any]:
+    def run(self, folder: Path, playbook: str, settings: Mapping[str, Any], **how: Any) -> dict[str, HostResult]:
+        """`settings` are role variables without their prefix, and `how` is passed to `run_playbook`."""
         times = {"confirm_s": self.confirm_s, "timeout_s": self.timeout_s, "quiet_s": self.quiet_s}
         flags = {key: getattr(self, key) or None for key in ("adopt", "links_may_drop", "accept_new_host_keys")}
-        return {f"fabricgen_{key}": value for key, value in (times | flags | more).items() if value is not None}
+        given = {**times, **flags, **settings}
+        variables = {f"fabricgen_{key}": value for key, value in given.items() if value is not None}
+        return run_playbook(folder, playbook, variables=variables, forks=self.forks, progress=self.progress, **how)
+
+    def read_service(self, folder: Path, switches: list[str]) -> dict[str, HostResult]:
+        """Asks switches only for their ports, their sessions and whether they are drained."""
+        return self.run(folder, "inspect.yml", {"hosts": switches, "source": "none"})
+
+
+def command(verb: str, folder: Path, *words: str) -> str:
+    """A command for the user to copy."""
+    return shlex.join(["fabricgen", *verb.split(), str(folder), *words])

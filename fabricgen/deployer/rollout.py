@@ -8,11 +8,12 @@ from typing import Any
 
 from fabricgen.deployer import journal
 from fabricgen.deployer.batches import Batch, make_batches
-from fabricgen.deployer.health import Health, access_findings, listed
+from fabricgen.deployer.health import Health, access_findings, session_warnings
 from fabricgen.deployer.options import Options
-from fabricgen.deployer.runner import HostResult, run_playbook
+from fabricgen.deployer.runner import HostResult
 from fabricgen.deployer.spare import Spare
 from fabricgen.findings import CheckResult, Finding
+from fabricgen.phrases import listed
 from fabricgen.plan.model import Plan
 
 Ask = Callable[[dict[str, Any]], bool]
@@ -41,7 +42,8 @@ class Rollout:
     def run(self, check: bool, ask: Ask) -> CheckResult:
         with nullcontext() if check else journal.locked(self.folder, self.options.progress) as lock:
             self.options.progress("Reading the devices.")
-            surveyed = self._survey(self.options.limit)
+            source = "backup" if self.restoring else "build"
+            surveyed = self.options.run(self.folder, "inspect.yml", {"source": source}, limit=self.options.limit)
             self._list_changes(surveyed)
             health = self._plan_batches(surveyed)
             if not check and self.batches and self._result().ok:
@@ -57,15 +59,6 @@ class Rollout:
     def _result(self) -> CheckResult:
         facts = {"devices": list(self.rows.values()), "batches": [asdict(batch) for batch in self.batches]}
         return CheckResult(self.findings, facts)
-
-    def _survey(self, limit: str, hosts: list[str] | None = None) -> dict[str, HostResult]:
-        """Other `hosts` are asked only whether they are in service."""
-        source = "none" if hosts else "backup" if self.restoring else "build"
-        variables = self.options.variables(source=source, hosts=hosts)
-        options = self.options
-        return run_playbook(
-            self.folder, "inspect.yml", variables=variables, limit=limit, forks=options.forks, progress=options.progress
-        )
 
     def _list_changes(self, surveyed: dict[str, HostResult]) -> None:
         self.findings += access_findings(surveyed)
@@ -105,11 +98,10 @@ class Rollout:
         others = [switch.name for switch in self.plan.switches if switch.name not in surveyed]
         if others and any(not device.is_server for device in changing):
             self.options.progress("Reading the other switches, to see what the fabric can spare.")
-            surveyed = self._survey("", others) | surveyed
+            surveyed = self.options.read_service(self.folder, others) | surveyed
         health = Health(self.plan, surveyed)
-        drained = {name for name, result in surveyed.items() if result.data.get("drained")}
         # Idle switches go first, and are in service by the time that any other is drained.
-        spare = Spare(self.folder, health, returning={device.name for device in changing} - drained)
+        spare = Spare(self.folder, health, returning={device.name for device in changing} - health.drained)
         self.batches = make_batches(changing, self.plan.devices, health.out, spare.now, self.options.batch_size)
         exposed = [name for batch in self.batches if batch.can_lose is False for name in batch.devices]
         self.findings += spare.findings([name for name in exposed if self.rows[name]["disruptive"]], self.options.force)
@@ -117,13 +109,12 @@ class Rollout:
 
     def _orders(self, health: Health) -> dict[str, Any]:
         """For each device: the change that was shown, and the neighbours that will be configured by its turn."""
-        drained = {name for name, result in health.results.items() if result.data.get("drained")}
         ready = {switch.name for switch in self.plan.switches if switch.name not in health.out}
         ready |= {name for name, row in self.rows.items() if row["state"] == "unchanged"}
         orders = {}
         for batch in self.batches:
             for name in batch.devices:
-                peers = {end.peer.device for end in health.ends[name] if not end.link.nic} & ready - drained
+                peers = health.neighbours(name) & ready - health.drained
                 token = health.results[name].data["token"]
                 orders[name] = {"token": token, "peers": [] if self.restoring else sorted(peers)}
             ready.update(batch.devices)
@@ -131,13 +122,13 @@ class Rollout:
 
     def _push(self, health: Health, lock: int | None) -> None:
         names = [name for batch in self.batches for name in batch.devices]
-        variables = self.options.variables(
-            hosts=names,
-            batches=[len(batch.devices) for batch in self.batches],
-            orders=self._orders(health),
-            live=len(health.out) < len(self.plan.switches),
-            rollout="" if self.restoring else journal.begin_rollout(self.folder),
-        )
+        settings = {
+            "hosts": names,
+            "batches": [len(batch.devices) for batch in self.batches],
+            "orders": self._orders(health),
+            "live": len(health.out) < len(self.plan.switches),
+            "rollout": "" if self.restoring else journal.begin_rollout(self.folder),
+        }
         finished: list[str] = []
         starts = {0: 0}
         for number, batch in enumerate(self.batches, 1):
@@ -158,16 +149,7 @@ class Rollout:
 
         announce()
         playbook = "rollback.yml" if self.restoring else "deploy.yml"
-        options = self.options
-        run_playbook(
-            self.folder,
-            playbook,
-            variables=variables,
-            forks=options.forks,
-            progress=options.progress,
-            on_result=record,
-            lock=lock,
-        )
+        self.options.run(self.folder, playbook, settings, on_result=record, lock=lock)
         if left := [name for name in names if name not in finished]:
             message = f"The rollout stopped before {listed(left)}."
             self.findings.append(Finding("stopped", "error", message, left, "Run the command again to resume."))
@@ -176,9 +158,7 @@ class Rollout:
         row, data = self.rows[name], result.data
         if result.state == "ok":
             row["state"] = "changed" if data["way"] else "unchanged"
-            for warning in data.get("warnings", []):
-                fix = "Run `fabricgen status` and `fabricgen cabling collect`."
-                self.findings.append(Finding("session-down", "warning", f"{name}: {warning}", [name], fix))
+            self.findings += session_warnings(self.folder, name, result)
             return
         row["state"] = data.get("phase") or ("refused" if result.state == "failed" else result.state)
         row["message"] = data.get("message") or result.message

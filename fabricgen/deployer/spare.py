@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from fabricgen.deployer.health import Health, listed
+from fabricgen.deployer.health import Health
 from fabricgen.findings import Finding
+from fabricgen.phrases import listed
 from fabricgen.verifier.routes import Routes, load_routes
 
 
@@ -26,20 +27,8 @@ class Spare:
     def _out(self) -> set[str]:
         return self.health.out - self.returning
 
-    @cached_property
-    def _attachments(self) -> list[dict[str, str]]:
-        """For each NIC address: its switches by `switch:port`."""
-        found = []
-        for server in self.health.plan.servers:
-            peers = {end.port.name: end.peer for end in self.health.ends[server.name]}
-            for endpoint in server.endpoints:
-                found.append(
-                    {f"{peers[port].device}:{peers[port].name}": peers[port].device for port in endpoint.ports}
-                )
-        return found
-
     def _holds(self, names: Sequence[str], down: Set[str]) -> bool:
-        for attachment in self._attachments:
+        for attachment in self.health.attachments:
             alive = {switch for port, switch in attachment.items() if port not in down and switch not in down}
             if alive and alive.issubset(names):
                 return False

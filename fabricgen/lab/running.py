@@ -16,9 +16,10 @@ from typing import Any
 
 from fabricgen.errors import InputError, UnavailableError, suggest
 from fabricgen.lab.holder import HOME, RECORD
-from fabricgen.lab.images import PACKAGE, own_mac
+from fabricgen.lab.images import own_mac
 from fabricgen.lab.requirements import require_root, tool
 from fabricgen.lab.standins.node import CUT, PATH
+from fabricgen.textio import write_file
 
 MANAGEMENT = "mgmt"
 TIMEOUT_S = 600
@@ -110,17 +111,6 @@ class Lab:
             raise UnavailableError(f"{node}: `{shown}` failed: {(done.stderr or done.stdout).strip()}")
         return done
 
-    def fabricgen(self, *argv: object, timeout: float = TIMEOUT_S) -> subprocess.CompletedProcess[str]:
-        """Runs this fabricgen's command line on the management host."""
-        program = ("env", f"PYTHONPATH={PACKAGE.parent}", sys.executable, "-m", "fabricgen")
-        return self.run(MANAGEMENT, *program, *argv, check=False, timeout=timeout)
-
-    def read(self, node: str, path: str) -> str:
-        return self.run(node, "cat", path).stdout
-
-    def write(self, node: str, path: str, text: str) -> None:
-        self.run(node, "sh", "-c", 'mkdir -p "$(dirname "$0")" && cat > "$0"', path, input=text)
-
     def cables(self) -> list[tuple[Jack, Jack]]:
         """As they are plugged now."""
         return [((a, p), (b, q)) for a, p, b, q in json.loads(self._record_path.read_text())["cables"]]
@@ -186,12 +176,7 @@ class Lab:
             return f"name {port} index {index} address {own_mac(node, port)} netns {self.pids[node]}"
 
         self.ip([f"link add {end(*a)} type veth peer {end(*b)}" for a, b in cables])
-        self._store()
-
-    def _store(self) -> None:
-        partial = self._record_path.with_suffix(".new")
-        partial.write_text(json.dumps(self._record))
-        partial.replace(self._record_path)
+        write_file(self._record_path, json.dumps(self._record))
 
     def ip(self, lines: Iterable[str]) -> None:
         self.run(MANAGEMENT, tool("ip"), "-batch", "-", input="".join(f"{line}\n" for line in lines))

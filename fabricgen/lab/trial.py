@@ -80,7 +80,11 @@ def run_trial(
 def _pulled_cables(lab: Lab) -> list[Finding]:
     return [
         Finding(
-            "lab-cable-cut", "error", f"the cable in {node}:{port} is cut", [node], f"fabricgen lab mend DIR {node}"
+            "lab-cable-cut",
+            "error",
+            f"the cable in {node}:{port} is cut",
+            [node],
+            f"Run: fabricgen lab mend {lab.folder} {node}:{port}",
         )
         for node, port in lab.cuts()
     ]

@@ -1,13 +1,15 @@
 """A fabric in the lab, and the commands against it. Everything that uses SSH runs on the management node."""
 
 import json
+import os
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from fabricgen.lab.standins.sonic import SWSS_STARTED
+from fabricgen.resources import PLAYBOOKS
 from tests.lab.support import running_lab
 from tests.support import build_in, rows
 
@@ -40,6 +42,12 @@ class Fabric:
         result["codes"] = {finding["code"] for finding in result["findings"]}
         return result
 
+    def play(self, playbook, *options):
+        """What plain ansible-playbook prints."""
+        self.age()
+        command = ("ansible-playbook", "-i", self.folder / "inventory", PLAYBOOKS / playbook)
+        return self.lab.run("mgmt", *command, "-e", "fabricgen_quiet_s=0.7", *options).stdout
+
     def start(self, *argv):
         self.age()
         command = self.lab.command("mgmt", *map(str, argv))
@@ -48,7 +56,8 @@ class Fabric:
     def age(self):
         """SONiC refuses a reload for two minutes after the last one. The tests let those pass at once."""
         for name in self.names() if self.nos == "sonic" else ():
-            self.lab.run(name, "touch", "-c", "-d", "-1 hour", SWSS_STARTED)
+            with suppress(FileNotFoundError):
+                os.utime(f"{self.lab.process(name)}/root{SWSS_STARTED}", (0, 0))
 
     def config(self, name):
         if self.nos == "sonic":

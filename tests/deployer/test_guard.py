@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -10,10 +11,13 @@ from playbooks.roles.fabricgen.module_utils.fabric_device import steps
 from playbooks.roles.fabricgen.module_utils.fabric_device.follow import follow
 from playbooks.roles.fabricgen.module_utils.fabric_device.host import STATE, DeviceError, Host
 from playbooks.roles.fabricgen.module_utils.fabric_device.server import NETPLAN
+from tests.support import ROOT
 
+STORED = ROOT / "tests/fixtures/format-1/devices"
 UNIT = "/etc/systemd/system/fabricgen-bond-arp.service"
 OLD = {UNIT: "old\n", NETPLAN: "network: {ethernets: {rail0: {mtu: 1500}}}\n"}
 NEW = {UNIT: "new\n", NETPLAN: "network: {ethernets: {rail0: {mtu: 9000}}}\n", "/etc/nccl.conf": "new\n"}
+PORTS = ("eth0", "rail0", "rail1")
 
 
 class PowerCut(BaseException):
@@ -33,7 +37,7 @@ class Machine(Host):
         if line.startswith(self.cut_at):
             raise PowerCut
         address = {"family": "inet", "local": "192.0.2.9", "prefixlen": 24}
-        links = [{"ifname": name, "flags": [], "addr_info": [address] * (name == "eth0")} for name in ("eth0", "rail0")]
+        links = [{"ifname": name, "flags": [], "addr_info": [address] * (name == "eth0")} for name in PORTS]
         failed = line.startswith(self.fails) and (self.always or self.read(UNIT) == NEW[UNIT])
         return subprocess.CompletedProcess(command, int(failed), json.dumps(links if "addr" in line else []), "")
 
@@ -127,3 +131,30 @@ def test_a_server_that_does_not_fit_is_refused(machine, request_, said):
 def test_an_adopted_device_is_known_from_then_on(machine):
     assert machine.push(name="gpu0002", adopt=True)["phase"] == "done"
     assert machine.ask("inspect", name="gpu0002")["way"] == ""
+
+
+def test_a_stored_backup_restores_a_server(machine):
+    shutil.copytree(STORED / "server", machine.path(STATE))
+    pushed, backup = (json.loads((STORED / f"server/{name}.json").read_text()) for name in ("pushed", "backup"))
+    for name, text in pushed["intent"].items():
+        machine.write(name, text)
+    assert pushed["intent"] != backup["running"]
+    assert machine.push(source="backup")["phase"] == "done"
+    assert {name: machine.read(name) for name in pushed["intent"]} == backup["running"]
+
+
+@pytest.mark.parametrize("nos", ["sonic", "cumulus"])
+def test_a_stored_backup_gives_a_switch_its_old_config(tmp_path, nos):
+    host = Host(0, tmp_path)
+    shutil.copytree(STORED / nos, host.path(STATE))
+    backup, running = (json.loads((STORED / nos / f"{name}.json").read_text()) for name in ("backup", "running"))
+    assert backup["format"] == 1 and running != backup["running"]
+    assert steps.device_of(nos, host, host.recall("backup")["intent"]).target(running) == backup["running"]
+
+
+def test_what_a_device_stores_has_a_format_and_a_newer_one_is_refused(machine):
+    machine.push()
+    assert {json.loads(path.read_text())["format"] for path in machine.path(STATE).glob("*.json")} == {1}
+    machine.write(f"{STATE}/backup.json", '{"format": 2}')
+    with pytest.raises(DeviceError, match="newer fabricgen"):
+        machine.ask("inspect", source="backup")

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
+import fabricgen
 from fabricgen.lab.standins.sonic_show import COUNTERS
-from fabricgen.resources import PLAYBOOKS
 from tests.deployer.support import QUICK, fabric_in_lab
 from tests.lab.support import background_traffic, wait_for
 from tests.support import contents, rows
@@ -59,7 +59,8 @@ def test_the_switch_keeps_its_own_settings_and_no_secret_leaves_it(fabric):
         contents(fabric.folder).values()
     )
     backups = [fabric.folder / "backups", *(fabric.folder / "backups").rglob("*")]
-    assert "odd001.json" in [path.name for path in backups]
+    copy = json.loads(min(path for path in backups if path.name == "odd001.json").read_text())
+    assert (copy["format"], copy["device"]) == (1, "odd001") and copy["config"]
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in backups} == {0}
 
 
@@ -154,10 +155,8 @@ def test_status_shows_hand_edits_and_storms_and_plain_ansible_repairs_them(fabri
     assert all("hand" in diff.lower() for diff in drifted.values())
     assert [found["devices"]["odd001"][key] for key in ("pause_rx", "pause_tx", "storms")] == [1200, 7, 2]
     fabric.lab.write("odd001", COUNTERS, "{}")
-    fabric.age()
-    playbook = ("ansible-playbook", "-i", fabric.folder / "inventory", PLAYBOOKS / "deploy.yml")
-    repaired = fabric.lab.run("mgmt", *playbook, "--diff", "-e", "fabricgen_quiet_s=0.7", "--limit", ",".join(drifted))
-    assert repaired.stdout.count("changed=1") == 3 and "by-hand" in repaired.stdout
+    repaired = fabric.play("deploy.yml", "--diff", "--limit", ",".join(drifted))
+    assert repaired.count("changed=1") == 3 and "by-hand" in repaired
     assert fabric.run("status")["codes"] == set()
 
 
@@ -167,16 +166,24 @@ def test_a_drained_switch_carries_nothing_and_its_partner_cannot_be_drained(fabr
         assert fabric.run("drain", "odd001")["changed"]
         found = fabric.run("status", "--limit", "switches")
         assert (found["codes"], found["devices"]["odd001"]["sessions_up"]) == ({"drained"}, 0)
-        assert (
-            "UP"
-            not in json.loads(fabric.lab.run("odd001", "ip", "-j", "link", "show", nic_port(fabric, "odd001")).stdout)[
-                0
-            ]["flags"]
-        )
+        (link,) = json.loads(fabric.lab.run("odd001", "ip", "-j", "link", "show", nic_port(fabric, "odd001")).stdout)
+        assert "UP" not in link["flags"]
         assert fabric.run("drain", "even002", status=1)["codes"] == {"no-spare"}
         assert fabric.run("undrain", "odd001")["changed"]
     assert traffic.last_round_lost == 0 and traffic.lost <= traffic.sent * 0.02
     assert fabric.config("odd001") == before
+
+
+@pytest.mark.parametrize("fabric", SYSTEMS[:1], indirect=True)
+def test_the_last_switch_is_kept_and_a_switch_among_drained_neighbours_comes_back(fabric):
+    fabric.play("drain.yml", "-e", "fabricgen_switch=even004,odd001,odd003", "-e", "ansible_pipelining=false")
+    assert "Established" not in fabric.lab.run("even002", "vtysh", "-c", "show bgp summary json").stdout
+    assert fabric.run("drain", "even002", status=1)["codes"] == {"no-spare"}
+    assert fabric.run("status", "--limit", "even002")["codes"] == {"drained"}
+    back = fabric.run("undrain", "even004")
+    assert back["changed"] and not back["codes"]
+    fabric.play("undrain.yml", "-e", "fabricgen_switch=odd001,odd003")
+    assert fabricgen.lab_test(fabric.folder, failures=False)["findings"] == []
 
 
 def test_the_wrong_name_release_or_host_key_is_refused(fabric):

@@ -5,10 +5,9 @@ import json
 import pytest
 
 import fabricgen
-from fabricgen.deployer import rollout, runner
+from fabricgen.deployer import options, runner
 from fabricgen.deployer.health import session_name
 from fabricgen.deployer.runner import HostResult
-from fabricgen.deployer.status import judge
 from fabricgen.errors import InputError, UnavailableError
 from fabricgen.folder.plan_file import load_plan
 from fabricgen.verifier.routes import load_routes
@@ -22,9 +21,9 @@ def zcube(tmp_path_factory):
 
 def working(plan):
     """Reports of a healthy fabric in which every switch needs a reload."""
-    reports = {}
+    reports, all_ends = {}, plan.ends()
     for device in plan.devices:
-        ends = plan.ends()[device.name]
+        ends = all_ends[device.name]
         data = {"way": "" if device.is_server else "reload", "disruptive": not device.is_server, "diff": []}
         data |= {"token": "t", "drained": False, "busy": False, "routed": True, "ports_up": [e.port.name for e in ends]}
         data["sessions"] = {session_name(end): "Established" for end in ends if not end.link.nic}
@@ -33,20 +32,36 @@ def working(plan):
 
 
 @pytest.fixture
-def preview(monkeypatch):
-    def run(folder, edit=lambda reports: None, **options):
+def pretend(monkeypatch):
+    """Gives a folder's devices the reports that it returns. `pretend.runs` lists the playbooks and their variables."""
+
+    def start(folder):
         reports = working(load_plan(folder))
-        edit(reports)
 
         def answer(folder, playbook, variables, limit="", **rest):
-            assert playbook == "inspect.yml"
+            start.runs.append((playbook, variables))
             return {name: reports[name] for name in variables.get("fabricgen_hosts", [limit] if limit else reports)}
 
-        monkeypatch.setattr(rollout, "run_playbook", answer)
-        result = fabricgen.deploy(folder, **{"check": True} | options)
+        monkeypatch.setattr(options, "run_playbook", answer)
+        return reports
+
+    start.runs = []
+    return start
+
+
+@pytest.fixture
+def preview(pretend):
+    def run(folder, edit=lambda reports: None, **settings):
+        edit(pretend(folder))
+        result = fabricgen.deploy(folder, **{"check": True} | settings)
+        assert {playbook for playbook, _ in pretend.runs} <= {"inspect.yml"}
         return result, {finding["code"]: finding for finding in result["findings"]}
 
     return run
+
+
+def found_by(command, *arguments, **settings):
+    return [(finding["code"], finding["devices"]) for finding in command(*arguments, **settings)["findings"]]
 
 
 @pytest.mark.parametrize("size", [None, 8])
@@ -126,22 +141,68 @@ def test_a_build_that_fails_verify_reaches_no_device(tmp_path, preview):
     assert not result["ok"] and codes and not result["devices"] and not (folder / "backups").exists()
 
 
-def test_status_reports_a_dead_link_once_and_a_dead_session_apart(zcube):
-    plan = load_plan(zcube)
-    reports = working(plan)
-    assert not judge(plan, reports).findings
+def test_status_reports_a_dead_link_once_and_a_dead_session_apart(zcube, pretend):
+    plan, reports = load_plan(zcube), pretend(zcube)
+    assert not found_by(fabricgen.status, zcube)
     cut, silent = [end for end in plan.ends()["odd001"] if not end.link.nic][:2]
     for port in (cut.port, cut.peer):
         reports[port.device].data["ports_up"].remove(port.name)
     for end in (cut, silent):
         reports["odd001"].data["sessions"][session_name(end)] = "Active"
     reports["odd003"].data["counters_error"] = "no figures"
-    found = [(finding.code, finding.devices) for finding in judge(plan, reports).findings]
-    assert found == [
+    assert found_by(fabricgen.status, zcube) == [
         ("port-down", ["odd001", cut.peer.device]),
         ("session-down", ["odd001", silent.peer.device]),
         ("counters-unread", ["odd003"]),
     ]
+
+
+def test_status_of_one_device_looks_for_a_drain_behind_a_dead_link(zcube, pretend):
+    reports = pretend(zcube)
+    assert not found_by(fabricgen.status, zcube, limit="gpu0001") and len(pretend.runs) == 1
+    end = load_plan(zcube).ends()["gpu0001"][0]
+    reports["gpu0001"].data["ports_up"].remove(end.port.name)
+    assert found_by(fabricgen.status, zcube, limit="gpu0001") == [("port-down", ["gpu0001", end.peer.device])]
+    reports[end.peer.device].data["drained"] = True
+    assert found_by(fabricgen.status, zcube, limit="gpu0001") == [("drained", [end.peer.device])]
+
+
+def test_drift_is_told_by_its_changed_lines_with_a_command_that_runs(zcube, pretend):
+    pretend(zcube)["gpu0001"].data["diff"] = ["~ /etc/nccl.conf", " NCCL_KEPT=1", "-NCCL_BY_HAND=1", " # kept"]
+    (finding,) = fabricgen.status(zcube)["findings"]
+    assert finding["message"].endswith(": ~ /etc/nccl.conf; -NCCL_BY_HAND=1")
+    assert finding["fix"].endswith(f"fabricgen deploy {zcube} --check --limit gpu0001")
+
+
+def test_a_switch_that_could_not_be_read_is_not_drained(zcube, pretend):
+    pretend(zcube)["odd001"] = HostResult("unreachable", "for a moment")
+    assert found_by(fabricgen.drain, zcube, "odd001") == [("unreachable", ["odd001"])]
+    assert [playbook for playbook, _ in pretend.runs] == ["inspect.yml"]
+
+
+def test_an_ascend_server_that_shows_no_ports_does_not_hide_an_outage(tmp_path, preview):
+    servers = {"gpus": 2, "nic": {"model": "huawei-ascend", "speed": 200}}
+    folder = build_in(tmp_path, "rail-only", 2, servers=servers)
+
+    def as_on_hardware(reports):
+        for name in ("gpu0001", "gpu0002"):
+            reports[name].data["ports_up"] = ["eth0"]
+
+    assert preview(folder, as_on_hardware)[1].keys() == {"outage"}
+
+
+def test_a_leaf_that_can_learn_no_route_is_not_given_back_to_its_bonds(tmp_path, pretend):
+    topology = {"nics_per_leaf": 2, "tiers": 2, "spines": 2}
+    folder = build_in(tmp_path, "multiplane", 2, servers={"gpus": 2}, topology=topology)
+    reports, plan = pretend(folder), load_plan(folder)
+    leaf = plan.ends()["gpu0001"][0].peer.device
+    spines = sorted({end.peer.device for end in plan.ends()[leaf] if not end.link.nic})
+    for name in (leaf, *spines):
+        reports[name].data["drained"] = True
+    assert found_by(fabricgen.undrain, folder, leaf) == [("no-route", [leaf])] and len(pretend.runs) == 1
+    reports[spines[0]].data["drained"] = False
+    assert fabricgen.undrain(folder, leaf)["ok"]
+    assert pretend.runs[-1][1]["fabricgen_orders"] == {leaf: {"peers": spines[:1], "drained": spines[1:]}}
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Labs for tests. Each ends with its block, or with the test process."""
 
+import sys
 import threading
 import time
 from contextlib import closing, contextmanager
@@ -10,9 +11,10 @@ from fabricgen.errors import UnavailableError
 from fabricgen.folder.plan_file import load_plan
 from fabricgen.lab.probes import Prober
 from fabricgen.lab.requirements import require_machine
+from fabricgen.lab.running import Lab
 from fabricgen.lab.start import started
 from fabricgen.progress import silent
-from tests.support import missing
+from tests.support import ROOT, missing
 
 # A ZCube of two SONiC switches, two Cumulus switches and two servers, for `build_in`.
 TINY = {
@@ -22,6 +24,18 @@ TINY = {
     "topology": {"gpus_per_switch": 2},
     "switches": {"roles": {"even": {"nos": "cumulus"}}},
 }
+
+
+class HandyLab(Lab):
+    def fabricgen(self, *argv):
+        """Runs this checkout's command line on the management host."""
+        return self.run("mgmt", "env", f"PYTHONPATH={ROOT}", sys.executable, "-m", "fabricgen", *argv, check=False)
+
+    def read(self, node, path):
+        return self.run(node, "cat", path).stdout
+
+    def write(self, node, path, text):
+        self.run(node, "sh", "-c", 'mkdir -p "$(dirname "$0")" && cat > "$0"', path, input=text)
 
 
 def require_lab(folder):
@@ -37,8 +51,8 @@ def require_lab(folder):
 @contextmanager
 def running_lab(folder, blank=False):
     plan = require_lab(folder)
-    with started(Path(folder), plan, blank=blank, stay=False, progress=silent) as lab:
-        yield lab
+    with started(Path(folder), plan, blank=blank, stay=False, progress=silent):
+        yield HandyLab(Path(folder))
 
 
 def wait_for(condition, timeout=180):

@@ -13,8 +13,8 @@ import fabricgen
 from fabricgen.errors import UnavailableError
 from fabricgen.folder.plan_file import load_plan
 from fabricgen.lab import requirements
-from fabricgen.lab.running import Lab, holder_of
-from tests.lab.support import TINY, require_lab, wait_for
+from fabricgen.lab.running import holder_of
+from tests.lab.support import TINY, HandyLab, require_lab, wait_for
 from tests.support import ROOT, build_in, cli
 
 
@@ -48,7 +48,7 @@ def machine_state():
 def test_up_exec_down(folder, tmp_path):
     before = machine_state()
     assert json.loads(cli("lab", "up", folder, "--blank", "--json").stdout)["links"] == 12
-    lab = Lab(folder)
+    lab = HandyLab(folder)
     own = namespaces(lab)
     assert len(own) == 7 and os.readlink("/proc/self/ns/net") not in own
     assert machine_state() == before
@@ -86,7 +86,7 @@ def test_an_interrupted_up_leaves_nothing(folder, ending):
     command = [sys.executable, "-m", "fabricgen", "lab", "up", folder]
     with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True, preexec_fn=_heed_ctrl_c) as up:
         wait_for(lambda: holder_of(folder))
-        own = namespaces(Lab(folder))
+        own = namespaces(HandyLab(folder))
         wait_for(lambda: len(processes_in(own)) > 20)
         up.send_signal(ending)
         assert "Traceback" not in up.communicate(timeout=180)[1] and up.returncode != 0

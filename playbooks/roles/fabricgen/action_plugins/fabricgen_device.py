@@ -111,7 +111,7 @@ class ActionModule(ActionBase):
             "mac": "" if mac.startswith(_PLACEHOLDER_MAC) else mac,
             "job": secrets.token_hex(8),
             "token": orders.get("token", ""),
-            "peers": list(orders.get("peers", [])),
+            **{key: list(orders.get(key, [])) for key in ("peers", "drained")},
             "rollout": str(self._setting("fabricgen_rollout") or time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())),
             "address": str(self._setting("ansible_host", "")),
             "pfc": boolean(self._setting("fabric_pfc", True)),
@@ -174,7 +174,8 @@ class ActionModule(ActionBase):
     def _save_backup(self, request: dict[str, Any], copy: dict[str, Any] | None) -> None:
         if copy:
             path = self._folder / "backups" / request["rollout"] / f"{request['name']}.json"
-            write_private(path, json.dumps(copy, indent=1) + "\n")
+            document = {"format": 1, "device": request["name"], "config": copy}
+            write_private(path, json.dumps(document, indent=1) + "\n")
 
     def _save_lldp(self, text: str) -> dict[str, Any]:
         folder = Path(self._setting("fabricgen_observed") or self._folder / "observed")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from .device import Level
@@ -55,17 +55,27 @@ class Drain:
         """Waits for the sessions and then for their routes. Returns the hoped-for sessions that stayed down."""
         timeout_s = self.switch.host.timeout_s
 
-        def down(peers: Collection[str]) -> list[str]:
-            return sorted(set(peers) - set(self.switch.established())) if peers else []
+        up = set(self.switch.established()) if needed or hoped or one_needed else set()
 
-        if not wait_for(lambda: not down(needed), timeout_s, _LOOK_S):
-            raise DeviceError(f"BGP sessions that were up before stayed down: {', '.join(down(needed)[:8])}.")
-        if one_needed and not wait_for(self.switch.established, timeout_s, _LOOK_S):
+        def wait(enough: Callable[[], bool], patience_s: float) -> bool:
+            """Asks FRR again only if its last answer will not do."""
+            deadline = time.monotonic() + patience_s
+            while not enough() and time.monotonic() < deadline:
+                time.sleep(_LOOK_S)
+                up.clear()
+                up.update(self.switch.established())
+            return enough()
+
+        if not wait(lambda: up.issuperset(needed), timeout_s):
+            raise DeviceError(
+                f"BGP sessions that were up before stayed down: {', '.join(sorted(set(needed) - up)[:8])}."
+            )
+        if one_needed and not wait(lambda: bool(up), timeout_s):
             raise DeviceError("none of its BGP sessions came up. Check its cables and its neighbours.")
-        wait_for(lambda: not down(hoped), timeout_s * _HOPED_SHARE, _LOOK_S)
+        wait(lambda: up.issuperset(hoped), timeout_s * _HOPED_SHARE)
         if needed or one_needed:
             self._await_routes()
-        return down(hoped)
+        return [] if up.issuperset(hoped) else sorted(set(hoped) - set(self.switch.established()))
 
     def _await_routes(self) -> None:
         """A session is Established seconds before its routes arrive."""

@@ -155,8 +155,7 @@ class Push:
         return applied
 
     def _hoped(self, config: Tree) -> list[str]:
-        peers = self.drain.switch.peers(config) if self.drain else {}
-        return [peer for peer, description in peers.items() if description.partition(":")[0] in self.orders.peers]
+        return self.drain.switch.sessions_to(config, self.orders.peers) if self.drain else []
 
     def _joins(self, config: Tree) -> bool:
         """A new switch in a working fabric must have routes before NICs see carrier."""

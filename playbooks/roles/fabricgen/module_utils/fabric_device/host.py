@@ -16,6 +16,7 @@ from .display import hide_text
 
 POLL_S = 0.2
 STATE = "/var/lib/fabricgen"
+_FORMAT = 1  # of the files there, which every later release must read
 
 
 class DeviceError(Exception):
@@ -87,13 +88,16 @@ class Host:
 
     def recall(self, name: str) -> dict[str, Any]:
         try:
-            return dict(json.loads(self.read(f"{STATE}/{name}.json") or "{}"))
+            value = dict(json.loads(self.read(f"{STATE}/{name}.json") or "{}"))
         except (ValueError, TypeError):
             raise DeviceError(f"{STATE}/{name}.json is damaged. Remove it.") from None
+        if value.pop("format", _FORMAT) != _FORMAT:
+            raise DeviceError(f"{STATE}/{name}.json was written by a newer fabricgen. Upgrade this one.")
+        return value
 
     def remember(self, name: str, value: dict[str, Any] | None) -> None:
         self.path(STATE).mkdir(0o700, parents=True, exist_ok=True)
-        self.write(f"{STATE}/{name}.json", None if value is None else json.dumps(value))
+        self.write(f"{STATE}/{name}.json", None if value is None else json.dumps({"format": _FORMAT, **value}))
 
     def lock(self) -> int:
         """Held by the process that changes the device, and freed by the kernel when that ends."""

@@ -196,14 +196,14 @@ def undrain(host: Host, request: Request) -> dict[str, Any]:
     def work() -> None:
         job.switch.step(Level.NIC_PORTS_DOWN, marker["ports"])
         config = job.switch.view()
-        hoped = set(marker["sessions"]) & job.switch.peers(config).keys()
+        earlier = set(marker["sessions"]) & job.switch.peers(config).keys()
+        ready, held = (set(job.switch.sessions_to(config, request[key])) for key in ("peers", "drained"))
+        hoped = (earlier | ready) - held
         try:
             down = job.converge((), hoped, one_needed=bool(hoped))
         except DeviceError as error:
             job.switch.step(Level.SESSIONS_DOWN, marker["ports"])
-            raise DeviceError(
-                f"it stays drained, since {error} If its neighbours are drained, undrain one first."
-            ) from None
+            raise DeviceError(f"it stays drained, since {error}") from None
         job.end()
         job.switch.save()
         if not job.switch.frr_recorded(config):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ipaddress
 from abc import abstractmethod
+from collections.abc import Collection
 from typing import Any
 
 from .device import Device, Level
@@ -60,6 +61,10 @@ class Switch(Device):
 
         ports = self.addresses(config).items()
         return [port for port, own in ports if own and port not in peers and not any(map(has_peer, own))]
+
+    def sessions_to(self, config: Tree, devices: Collection[str]) -> list[str]:
+        """A neighbour's description is `device:port`."""
+        return [peer for peer, description in self.peers(config).items() if description.partition(":")[0] in devices]
 
     def sessions(self) -> dict[str, dict[str, Any]]:
         """Nothing while bgpd is not running."""
