@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+INSTALL ?= $(BIN)/pip install --no-compile
 
 .PHONY: demo test lint benchmark
 
@@ -8,9 +9,9 @@ demo: $(VENV)/.installed
 	$(BIN)/fabricgen build inventories/zcube-1024.yaml -o build/demo
 	$(BIN)/fabricgen verify build/demo --failures
 
-# Three workers keep two cores busy, since the lab tests spend much of their time waiting.
+# Four workers keep two cores busy, since the lab tests spend much of their time waiting.
 test: $(VENV)/.dev
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n 3 --dist loadgroup
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -30,9 +31,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile --editable .
+	$(INSTALL) --quiet --editable .
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.installed
-	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
+	$(INSTALL) --quiet --editable '.[dev]'
 	touch $@

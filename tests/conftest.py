@@ -12,6 +12,25 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# These take longest and wait most, so the short tests can fill the time beside and after them.
+FIRST = (
+    "deployer/test_live_fabric",
+    "deployer/test_bring_up",
+    "lab/test_fabrics",
+    "lab/test_faults",
+    "test_docs",
+    "lab/",
+    "test_in_lab",
+    "test_playbooks",
+    "test_installed",
+    "test_outside_checkers",
+)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: next((n for n, part in enumerate(FIRST) if part in item.location[0]), len(FIRST)))
+
 
 @pytest.fixture(scope="session")
 def shared_build(tmp_path_factory):
