@@ -177,7 +177,7 @@ def test_a_drained_switch_carries_nothing_and_its_partner_cannot_be_drained(fabr
 @pytest.mark.parametrize("fabric", SYSTEMS[:1], indirect=True)
 def test_the_last_switch_is_kept_and_a_switch_among_drained_neighbours_comes_back(fabric):
     fabric.play("drain.yml", "-e", "fabricgen_switch=even004,odd001,odd003", "-e", "ansible_pipelining=false")
-    assert "Established" not in fabric.lab.run("even002", "vtysh", "-c", "show bgp summary json").stdout
+    assert '"Established"' not in fabric.lab.run("even002", "vtysh", "-c", "show bgp summary json").stdout
     assert fabric.run("drain", "even002", status=1)["codes"] == {"no-spare"}
     assert fabric.run("status", "--limit", "even002")["codes"] == {"drained"}
     back = fabric.run("undrain", "even004")
