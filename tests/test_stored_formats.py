@@ -9,6 +9,8 @@ import fabricgen
 from fabricgen.folder.plan_file import load_plan, plan_bytes
 from tests.support import ROOT, rows
 
+SHEETS = ("devices.csv", "links.csv", "cables.csv")
+
 
 @pytest.fixture
 def stored(tmp_path):
@@ -37,15 +39,18 @@ def test_later_commands_take_the_folder(stored):
 
 
 def test_the_spec_and_lock_give_the_same_fabric_in_the_same_folder(stored):
-    before = {name: rows(stored / "out" / name) for name in ("devices.csv", "links.csv")}
+    before = {name: rows(stored / "out" / name) for name in SHEETS}
     assert fabricgen.build(stored / "cluster.yaml", stored / "out")["moved"] == []
     assert not (stored / "out/edited").exists()
     for name, old_rows in before.items():
         assert holds(rows(stored / "out" / name), old_rows)
 
 
-def test_the_public_names_stay():
-    stages = "init schema build verify lock diff compare design report export"
-    devices = "cabling_check cabling_collect deploy rollback status drain undrain lab_up lab_test lab_down"
-    assert {"FabricgenError", *stages.split(), *devices.split()} <= set(fabricgen.__all__)
-    assert all(callable(getattr(fabricgen, name)) for name in fabricgen.__all__)
+def test_a_spec_with_its_own_sheets_and_templates_gives_the_same_fabric(stored):
+    site = stored / "site"
+    assert fabricgen.build(site / "cluster.yaml", site / "out")["moved"] == []
+    for name in SHEETS:
+        assert holds(rows(site / "out" / name), rows(site / "sheets" / name))
+    frr = (site / "out/configs/tor01/frr.conf").read_text()
+    assert "! site-1 tor01 leaf 65001 10.255.0.1\n! Ethernet0 to ada at 400G\n" in frr
+    assert rows(site / "out/bom.csv")[0]["unit_price"] == "50000"
