@@ -10,7 +10,7 @@ import sys
 import pytest
 
 import fabricgen
-from fabricgen.lab.standins.sonic_show import COUNTERS
+from fabricgen.lab.standins.node import COUNTERS
 from tests.deployer.support import QUICK, fabric_in_lab
 from tests.lab.support import background_traffic, wait_for
 from tests.support import contents, rows

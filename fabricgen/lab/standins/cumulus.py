@@ -16,6 +16,7 @@ STARTUP = "/etc/nvue.d/startup.yaml"
 _FRR = "/etc/frr/frr.conf"
 _KEYS = "/etc/ssh/authorized"
 _NEW_DIALECT_FROM = (5, 15)
+_TOGGLES = re.compile(r"^ (bgp graceful-shutdown|neighbor \S+ shutdown)\n", re.MULTILINE)
 
 
 def _dialect() -> str:
@@ -179,12 +180,22 @@ def _frr_conf(switch: "Switch", settings: Tree) -> str:
 
 
 def _apply_routing(text: str) -> None:
-    changed = node.read(_FRR, "") != text
+    old = node.read(_FRR, "")
     node.write(_FRR, text)
     if not daemons.is_running("bgpd") or ("\nip route " in text and not daemons.is_running("staticd")):
         start_frr()
-    elif changed:
+    elif old != text and not _toggled(old, text):
         node.run("/usr/bin/python3", "/usr/lib/frr/frr-reload.py", "--reload", "--stdout", _FRR)
+
+
+def _toggled(old: str, new: str) -> bool:
+    """Applies a step of a drain with one vtysh, where frr-reload.py would start many. False for any other change."""
+    if _TOGGLES.sub("", old) != _TOGGLES.sub("", new):
+        return False
+    before, after = (_TOGGLES.findall(text) for text in (old, new))
+    lines = [*(f"no {line}" for line in before if line not in after), *after]
+    node.run(daemons.VTYSH, *(word for line in ("configure", "router bgp", *lines) for word in ("-c", line)))
+    return True
 
 
 def start_frr() -> None:

@@ -13,6 +13,7 @@ PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 FACTS = "/opt/lab/facts.json"
 PROVISION = "/opt/lab/rendered"
 CUT = "/opt/lab/cut"
+COUNTERS = "/run/lab/counters.json"
 LOG = "/var/log/standins.log"
 BAD_CONFIG = 65  # EX_DATAERR
 
@@ -68,7 +69,8 @@ def load(path: str) -> Tree:
 
 
 def store(path: str, data: Tree) -> None:
-    write(path, json.dumps(data, indent=4) + "\n")
+    """Indenting is slow, and nobody reads /run."""
+    write(path, json.dumps(data, indent=None if path.startswith("/run/") else 4) + "\n")
 
 
 def merged(base: Any, over: Any) -> Any:

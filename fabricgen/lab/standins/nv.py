@@ -10,9 +10,8 @@ import sys
 from typing import Any
 
 from fabricgen.lab.standins import cumulus, node, ports, systemctl, units
-from fabricgen.lab.standins.node import Refusal, Tree, dig
+from fabricgen.lab.standins.node import COUNTERS, Refusal, Tree, dig
 from fabricgen.lab.standins.revisions import Revisions
-from fabricgen.lab.standins.sonic_show import COUNTERS
 
 _TIMER = "nvue-confirm"
 _DEFAULT_CONFIRM = "10m"

@@ -8,9 +8,7 @@ import json
 from collections.abc import Sequence
 
 from fabricgen.lab.standins import daemons, node, ports, sonic
-from fabricgen.lab.standins.node import Tree, dig
-
-COUNTERS = "/run/lab/counters.json"
+from fabricgen.lab.standins.node import COUNTERS, Tree, dig
 
 
 def main(arguments: list[str]) -> None:

@@ -10,7 +10,7 @@ from .device import Level
 from .host import DeviceError, wait_for
 from .switch import Switch
 
-_LOOK_S = 0.5
+_LOOK_S, _LONGEST_LOOK_S = 0.5, 2
 _HOPED_SHARE = 0.1  # of the timeout, for sessions that were not up before
 
 
@@ -59,9 +59,9 @@ class Drain:
 
         def wait(enough: Callable[[], bool], patience_s: float) -> bool:
             """Asks FRR again only if its last answer will not do."""
-            deadline = time.monotonic() + patience_s
-            while not enough() and time.monotonic() < deadline:
-                time.sleep(_LOOK_S)
+            began = time.monotonic()
+            while not enough() and (waited_s := time.monotonic() - began) < patience_s:
+                time.sleep(min(_LOOK_S + waited_s / 4, _LONGEST_LOOK_S))
                 up.clear()
                 up.update(self.switch.established())
             return enough()
