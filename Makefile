@@ -10,8 +10,9 @@ demo: $(VENV)/.installed
 	$(BIN)/fabricgen verify build/demo --failures
 
 # Four workers keep two cores busy, since the lab tests spend much of their time waiting.
+# OpenBLAS would start threads that spin, in each of the hundreds of processes that import numpy.
 test: $(VENV)/.dev
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder
+	OPENBLAS_NUM_THREADS=1 PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
