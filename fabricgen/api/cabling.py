@@ -11,10 +11,15 @@ from fabricgen.progress import Progress, silent
 
 
 def cabling_check(
-    folder: StrPath, observed: StrPath | Iterable[StrPath], *, racks: Iterable[str] = (), partial: bool = False
+    folder: StrPath,
+    observed: StrPath | Iterable[StrPath],
+    *,
+    racks: Iterable[str] = (),
+    partial: bool = False,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Compares dumps or cabling plans, as files or folders, with the plan. Returns what `--json` prints."""
-    return run_check(folder, observed, racks, partial).to_dict()
+    return run_check(folder, observed, racks, partial, progress).to_dict()
 
 
 def cabling_collect(
@@ -48,7 +53,7 @@ def run_check(
     observed: StrPath | Iterable[StrPath],
     racks: Iterable[str],
     partial: bool,
-    progress: Progress = silent,
+    progress: Progress,
 ) -> CheckResult:
     from fabricgen.cabling.check import check_cabling
     from fabricgen.folder.plan_file import load_plan

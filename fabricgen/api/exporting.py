@@ -1,5 +1,6 @@
 """From a build folder to the files that installers and other tools take."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -67,13 +68,11 @@ def export(
     warnings = [f"the old export had been edited, and is kept as {target / name}" for name in kept]
     if format in ("workbook", "labels") and any(part.kind == "unknown" for part in plan.physical.parts.values()):
         warnings.append("some links have no known part, and are marked unknown. `build` says why.")
-    return {"format": format, "folder": str(target), "files": list(files), "warnings": warnings}
+    return {"folder": str(target), "files": list(files), "warnings": warnings}
 
 
 def _check_room(plan: "Plan", folder: StrPath) -> None:
     """Rack names become file and sheet names, and every cable's ends are looked up by name."""
-    import re
-
     physical = plan.physical
     racks = {rack.name for rack in physical.racks if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,24}[0-9]", rack.name)}
     placed = {device.name for device in plan.devices if device.rack in racks}

@@ -20,7 +20,7 @@ def report(
 ) -> dict[str, Any]:
     """Writes the HTML report, by default as `report.html` in the folder. Returns what `report --json` prints.
 
-    `ok` is false if a check found an error. In `checks`, one that did not run has None for its `ok`.
+    `ok` is false if a check found an error. In `checks`, one that did not run has the status "skipped".
     """
     from fabricgen.folder.plan_file import load_configured_plan, load_plan
     from fabricgen.reporter.evidence import gather
@@ -38,7 +38,7 @@ def report(
     return {
         "ok": all(finding["severity"] != "error" for finding in findings),
         "findings": findings,
-        "checks": {check.name: check.to_dict() for check in evidence.checks},
-        "report": str(target),
+        "checks": [check.to_dict() for check in evidence.checks],
+        "output": str(target),
         "size_bytes": size_bytes,
     }

@@ -7,8 +7,8 @@ from typing import Any
 from fabricgen.cabling.evidence import Evidence
 from fabricgen.cabling.plugs import Plugs
 from fabricgen.cabling.wiring import Wiring
-from fabricgen.cabling.wording import counted, listed
 from fabricgen.findings import Finding, Severity
+from fabricgen.phrases import counted, listed
 
 
 class Absent:

@@ -14,7 +14,6 @@ from fabricgen.cabling.scope import Scope
 from fabricgen.cabling.singles import mend_singles
 from fabricgen.cabling.sources import Sources
 from fabricgen.cabling.wiring import Wiring
-from fabricgen.cabling.wording import printable
 from fabricgen.errors import InputError
 from fabricgen.findings import CheckResult
 from fabricgen.plan.model import Plan
@@ -54,8 +53,13 @@ def diagnose(ports: Ports, evidence: Evidence, scope: Scope, partial: bool = Fal
         *absent.findings("warning" if partial and len(absent.unobserved) < len(scope.links) else "error"),
     ]
     for finding in findings:
-        finding.message, finding.fix = printable(finding.message), printable(finding.fix)
+        finding.message, finding.fix = _printable(finding.message), _printable(finding.fix)
     return CheckResult(findings, {"links": _counts(evidence, scope, absent)})
+
+
+def _printable(text: str) -> str:
+    """A neighbour chooses its own name, and must not write control codes to the terminal."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else "?" for char in text)
 
 
 def _counts(evidence: Evidence, scope: Scope, absent: Absent) -> dict[str, int]:

@@ -7,9 +7,10 @@ from fabricgen.cabling.plugs import Plugs
 from fabricgen.cabling.ports import Ports
 from fabricgen.cabling.singles import in_one_cage, in_one_nic
 from fabricgen.cabling.wiring import Fault, Move
-from fabricgen.cabling.wording import SHOWN, counted, listed
 from fabricgen.findings import Finding, Severity
+from fabricgen.phrases import counted, listed
 
+_SHOWN = 8  # the most legs that a cage has
 _CAUSES = {
     "swapped": "the cables are swapped",
     "rotated": "each holds the cable of the next",
@@ -100,7 +101,7 @@ class Misplaced:
 
     def _steps(self, fault: Fault) -> str:
         steps = []
-        for move in fault.moves[: SHOWN + 1]:
+        for move in fault.moves[: _SHOWN + 1]:
             source = self._ports[next(iter(move))].device
             target = self._places([list(move.values())], source)
             steps.append(f"{self._cables(move)} from {source} {self._plugs.socket(list(move))} to {target}")
@@ -113,7 +114,8 @@ class Misplaced:
         landings = self._plugs.landings
         far = [port ^ 1 for port in fault.shifts.values() if port < self._ports.planned]
         if all(self._plugs.alone(port) and port in landings for port in far):
-            return "Plug " + listed(f"{landings[port].name} into {self._places([[port]])}" for port in far) + "."
+            steps = (f"{landings[port].name} into {self._places([[port]])}" for port in far)
+            return f"Plug {listed(steps, _SHOWN)}."
         paths = [self._ports.plan.links[port // 2].cables for port in far]
         cables = listed(name for path in paths for name in path)
         panel = ", and of the panel between them" if any(len(path) > 1 for path in paths) else ""
@@ -136,7 +138,7 @@ class Misplaced:
         owner = self._ports.devices[self._ports[ours[0]].device]
         return len(ours) == 1 and ours[0] >= self._ports.planned and not owner.is_server and not owner.nos
 
-    def _places(self, groups: list[list[int]], known_device: str = "", limit: int = SHOWN) -> str:
+    def _places(self, groups: list[list[int]], known_device: str = "", limit: int = _SHOWN) -> str:
         """`leaf003 (rack B04, U38) cage 17 [Ethernet128] and cage 18 [Ethernet136]`."""
         ports, places = self._ports, []
         for device, same in groupby(groups, key=lambda group: ports[group[0]].device):

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from fabricgen.cabling.evidence import Note
 from fabricgen.cabling.plugs import Plugs
 from fabricgen.cabling.ports import Ports
-from fabricgen.cabling.wording import listed
 from fabricgen.findings import Finding, Severity
+from fabricgen.phrases import listed
 
 _AGAIN = "LLDP keeps an old neighbour for its hold time: wait for that, then collect again."
 # The severity, the message and the fix of each code.

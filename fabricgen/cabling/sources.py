@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from fabricgen.cabling.evidence import Evidence, Note
@@ -15,16 +16,23 @@ from fabricgen.cabling.neighbours import Neighbours
 from fabricgen.cabling.ports import Ports
 from fabricgen.cabling.segments import Segments
 from fabricgen.errors import InputError
+from fabricgen.parallel import parallel_map
 from fabricgen.progress import Progress
 from fabricgen.tables import LIMIT_BYTES, Sheet, is_workbook, sheets_of, why_no_table
 from fabricgen.textio import decode, read_bytes
 
 _LITTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__MACOSX", re.IGNORECASE)
 _PROGRESS_FILES = 1000
+_BATCH_FILES = 32
+_PARALLEL_FROM_FILES = 512
 
 
 class _NotOursError(InputError):
     """A file in no known format, or from a device that the fabric does not have."""
+
+
+# What one file holds: records in a text format, sheets, no text at all, or why it cannot be read.
+_Content = tuple[list[Dump | Listing], list[Sheet]] | InputError | None
 
 
 class Sources:
@@ -41,13 +49,13 @@ class Sources:
         self._a_plan: Path | None = None
 
     def read(self, paths: Sequence[Path], progress: Progress) -> None:
-        files = {file: file in paths for path in paths for file in _files(path)}
+        asked_for, files = set(paths), list(dict.fromkeys(file for path in paths for file in _files(path)))
         skipped = []
-        for count, (file, asked_for) in enumerate(files.items(), 1):
+        for count, (file, content) in enumerate(zip(files, _contents(files), strict=True), 1):
             try:
-                self.formats.update(self._read_file(file))
+                self.formats.update(self._add(file, content))
             except _NotOursError as error:
-                if asked_for or self._device_in(file.name):
+                if file in asked_for or self._device_in(file.name):
                     raise
                 skipped.append(str(error))
             if count % _PROGRESS_FILES == 0:
@@ -67,18 +75,15 @@ class Sources:
         self._listings.finish()
         self._neighbours.finish()
 
-    def _read_file(self, path: Path) -> set[str]:
-        data = read_bytes(path, LIMIT_BYTES)
-        if is_workbook(data):
-            return self._read_sheets(path, sheets_of(data, str(path)))
-        try:
-            text = decode(data, path)
-        except InputError as error:
-            raise _NotOursError(str(error)) from None
-        if not text.strip() and not self._named_by(path):
+    def _add(self, path: Path, content: _Content) -> set[str]:
+        """Returns the file's formats."""
+        if isinstance(content, InputError):
+            raise content
+        if content is None and not self._named_by(path):
             raise _NotOursError(f"{path}: the file is empty.")
-        if not (records := read_text_formats(text, str(path))):
-            return self._read_sheets(path, [Sheet(str(path), text)])
+        records, sheets = content or (read_text_formats("", str(path)), [])
+        if not records:
+            return self._read_sheets(path, sheets)
         dumps = [record for record in records if isinstance(record, Dump)]
         for dump in dumps:
             if device := self._device_of(dump, path, alone=len({tuple(other.own_names) for other in dumps[:9]}) == 1):
@@ -131,6 +136,29 @@ class Sources:
         found = {device for run in runs if (device := self._ports.device(run))}
         longest = [device for device in found if not any(device != other and device in other for other in found)]
         return longest[0] if len(longest) == 1 else None
+
+
+def _contents(files: list[Path]) -> Iterator[_Content]:
+    batches = [files[first : first + _BATCH_FILES] for first in range(0, len(files), _BATCH_FILES)]
+    pays = len(files) >= _PARALLEL_FROM_FILES
+    return chain.from_iterable(parallel_map(lambda batch: list(map(_content, batch)), batches, pays=pays))
+
+
+def _content(path: Path) -> _Content:
+    try:
+        data = read_bytes(path, LIMIT_BYTES)
+        if is_workbook(data):
+            return [], sheets_of(data, str(path))
+        try:
+            text = decode(data, path)
+        except InputError as error:
+            return _NotOursError(str(error))
+        if not text.strip():
+            return None
+        records = read_text_formats(text, str(path))
+        return records, [] if records else [Sheet(str(path), text)]
+    except InputError as error:
+        return error
 
 
 def _files(path: Path) -> Iterator[Path]:

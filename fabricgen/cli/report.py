@@ -7,6 +7,7 @@ import typer
 
 from fabricgen.api import reporting
 from fabricgen.cli.app import FolderArgument, JsonOption, app, print_json, progress
+from fabricgen.phrases import counted
 
 
 @app.command()
@@ -27,8 +28,10 @@ def report(
     if as_json:
         print_json(result)
     else:
-        print(f"Wrote {result['report']} ({result['size_bytes'] / 1000:,.0f} kB)")
-        for name, check in result["checks"].items():
-            print(f"  {name:9} {check['verdict'].lower()}" + (f": {check['about']}" if check["ok"] is None else ""))
+        print(f"Wrote {result['output']} ({result['size_bytes'] / 1000:,.0f} kB)")
+        for check in result["checks"]:
+            print(f"  {check['name']:9} {check['status']}" + (f": {check['reason']}" if check["reason"] else ""))
+        if result["findings"]:
+            print(f"The page shows {counted(len(result['findings']), 'finding')}.")
     if not result["ok"]:
         raise typer.Exit(1)

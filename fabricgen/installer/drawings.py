@@ -1,4 +1,4 @@
-"""The floor plan and the rack elevations, as SVG that stands alone or goes inside a page."""
+"""The floor plan and the rack elevations as SVG."""
 
 from functools import cache
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fabricgen.findings import CheckResult, Finding
-from fabricgen.reporter.wording import counted
+from fabricgen.phrases import counted
 
 
 @dataclass(slots=True)
@@ -50,5 +50,6 @@ class Check:
         return {"name": self.name, "findings": [{key: getattr(found, key) for key in keys} for found in self.findings]}
 
     def to_dict(self) -> dict[str, Any]:
-        """`ok` is None for a check that did not run."""
-        return {"ok": self.result.ok if self.result else None, "verdict": self.verdict, "about": self.about}
+        """With the keys and the words of a row of `checks` in the result of `verify`."""
+        status = "skipped" if self.result is None else "passed" if self.result.ok else "failed"
+        return {"name": self.name, "title": self.title, "status": status, "reason": "" if self.result else self.about}

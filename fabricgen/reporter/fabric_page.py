@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from fabricgen.phrases import counted
 from fabricgen.plan.model import Plan
 from fabricgen.plan.summary import summarise
 from fabricgen.reporter.columns import plan_columns
 from fabricgen.reporter.evidence import Evidence
 from fabricgen.reporter.page import packed, render_page
-from fabricgen.reporter.wording import counted, money, number
+from fabricgen.reporter.wording import money, number
 
 _SCRIPTS = (
     *("dom", "fabric", "canvas", "topology", "floor", "racks", "heat"),

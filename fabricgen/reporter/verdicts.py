@@ -1,9 +1,10 @@
 """Words the results of `verify` and `cabling check`, and says what each left out."""
 
 from fabricgen.findings import CheckResult
+from fabricgen.phrases import counted
 from fabricgen.plan.model import Plan
 from fabricgen.reporter.checks import Check
-from fabricgen.reporter.wording import counted, number, sentence
+from fabricgen.reporter.wording import number, sentence
 from fabricgen.verifier.codes import CODES
 
 _BLAST_COLUMNS = {

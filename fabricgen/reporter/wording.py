@@ -1,14 +1,12 @@
 """Figures as words, for Python and as template filters. A figure that is not known is never shown as zero."""
 
+from fabricgen.phrases import counted
+
 __all__ = ["counted", "money", "number", "power", "sentence"]
 
 
 def number(value: float | None, decimals: int = 0) -> str:
     return "unknown" if value is None else f"{value:,.{decimals}f}"
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
 
 
 def money(value: float | None, currency: str, decimals: int = 0) -> str:

@@ -1,9 +1,11 @@
 import json
+import os
 
 import pytest
 
 import fabricgen
-from fabricgen.cabling import collect
+from fabricgen import parallel
+from fabricgen.cabling import collect, sources
 from fabricgen.deployer.runner import HostResult
 from fabricgen.errors import InputError
 from tests.cabling.support import FABRICS, Floor, json0, write_dumps
@@ -28,6 +30,25 @@ def test_exit_statuses(folder, tmp_path):
     done = cli("cabling", "check", folder, tmp_path / "absent")
     assert (done.returncode, done.stdout) == (2, "")
     assert "cannot read it" in done.stderr
+
+
+def test_only_many_files_are_read_in_parallel_and_the_result_is_the_same(folder, tmp_path, monkeypatch):
+    floor = Floor()
+    floor.swap(("gpu0001", "rail0p0"), ("gpu0001", "rail1p0"))
+    seen = write_dumps(tmp_path / "seen", floor.heard(), json0)
+    (seen / "photo.jpg").write_bytes(b"\xff\xd8\xff\xe0\0")
+    forks, fork = [], os.fork
+    monkeypatch.setattr(os, "fork", lambda: forks.append(1) or fork())
+    monkeypatch.setattr(parallel, "cores", lambda: 2)
+    monkeypatch.setattr(sources, "_BATCH_FILES", 3)
+    alone = fabricgen.cabling_check(folder, seen)
+    assert ([finding["code"] for finding in alone["findings"]], forks) == (["skipped-file", "swapped"], [])
+    monkeypatch.setattr(sources, "_PARALLEL_FROM_FILES", 1)
+    assert fabricgen.cabling_check(folder, seen) == alone
+    assert forks
+    (seen / "odd001.json").write_text('{"lldp": [')
+    with pytest.raises(InputError, match="cut short"):
+        fabricgen.cabling_check(folder, seen)
 
 
 def test_nothing_to_compare_never_passes(folder, tmp_path):

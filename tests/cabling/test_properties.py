@@ -14,9 +14,10 @@ class Vandal:
     def __init__(self, floor, seed):
         self.floor, self.random = floor, random.Random(seed)
         self.plugs = defaultdict(list)
+        devices = floor.plan.by_name()
         for cable in floor.plan.physical.cables:
             for end in (cable.a, cable.b):
-                if end.device in floor.plan.by_name():
+                if end.device in devices:
                     self.plugs[end.device, end.cage, end.connector] += [(end.device, p) for p in end.ports.split()]
         self.spares = Counter()
 
@@ -111,6 +112,22 @@ def test_one_fault_is_one_finding_with_no_more_moves_than_made_it(name):
         result = floor.check()
         assert len(result.findings) == (floor.cables != floor.planned), (seed, codes(result))
         assert sum(len(finding.details["moves"]) for finding in result.findings) <= moved, seed
+
+
+@pytest.mark.parametrize("name", ["zcube", "rail"])
+def test_slips_at_both_ends_of_one_cable_take_no_more_moves_than_made_them(name):
+    vandal = Vandal(Floor(name), 1)
+    plugs = [sorted(ports, key=lambda end: vandal.floor.ports[end].leg) for ports in vandal.plugs.values()]
+    for end in vandal.random.sample(list(vandal.floor.ports), 10):
+        floor = Floor(name)
+        for side in (end, floor.planned[end]):
+            own = next(plug for plug in plugs if side in plug)
+            others = [plug for plug in plugs if plug != own and plug[0][0] == side[0] and len(plug) == len(own)]
+            floor.rotate(own, vandal.random.choice(others))
+        result = floor.check()
+        assert 0 < sum(len(finding.details["moves"]) for finding in result.findings) <= 4, end
+        floor.apply(result)
+        assert floor.cables == floor.planned
 
 
 def test_faults_that_share_no_cable_are_one_finding_each():

@@ -16,7 +16,7 @@ def test_the_same_folder_gives_the_same_page_wherever_it_is(zcube, tmp_path):
     done = cli("report", folder)
     assert done.returncode == 0, done.stderr
     assert str(folder / "report.html") in done.stdout
-    assert "cabling   not run" in done.stdout
+    assert "cabling   skipped: Add --observed" in done.stdout
     assert contents(folder) == contents(zcube)
 
 
@@ -27,10 +27,10 @@ def test_a_fault_gives_status_1_and_still_a_page(zcube, tmp_path):
     done = cli("report", zcube, "-o", page, "--observed", tmp_path / "seen.csv", "--failures", "--json")
     result = json.loads(done.stdout)
     assert (done.returncode, result["ok"]) == (1, False)
-    assert {name: check["ok"] for name, check in result["checks"].items()} == {
-        "verify": True,
-        "failures": True,
-        "cabling": False,
+    assert {check["name"]: check["status"] for check in result["checks"]} == {
+        "verify": "passed",
+        "failures": "passed",
+        "cabling": "failed",
     }
     assert any(second.split(",")[0] in finding["devices"] for finding in result["findings"])
     assert f"{len(rest)} of {len(rows(zcube / 'links.csv'))} right on paper" in page.read_text()

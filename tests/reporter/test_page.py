@@ -221,7 +221,7 @@ def test_every_topology_is_drawn_and_traced(name, tmp_path, visit):
     spec, gpu, counts, remark = FABRICS[name]
     folder = build_in(tmp_path, **spec)
     result = fabricgen.report(folder)
-    assert result["checks"]["verify"]["ok"] is (True if (folder / "configs").exists() else None)
+    assert result["checks"][0]["status"] == ("passed" if (folder / "configs").exists() else "skipped")
     page = visit(folder / "report.html")
     roles = Counter(row["role"] for row in rows(folder / "devices.csv") if row["role"] != "server")
     assert set(page.locator("#topology .legend span").all_inner_texts()) > {f"{n} {r}" for r, n in roles.items()}
