@@ -7,6 +7,7 @@ from fabricgen.readback.routing import Bgp, Neighbor, peer_settings, remote_as
 from fabricgen.readback.values import parse_address, parse_number, parse_prefix, quoted
 
 _HARMLESS = ("bgp log-neighbor-changes ", "bgp deterministic-med ", "bgp suppress-fib-pending ")
+_TRADITIONAL_TIMERS = {"keepalive_s": 60, "hold_s": 180}
 
 
 class BgpBlock:
@@ -102,7 +103,8 @@ class BgpBlock:
         # The `datacenter` profile turns RFC 8212 off, and leaves the import check on.
         bgp.requires_policy = self.switches.get("ebgp-requires-policy", not datacenter)
         bgp.import_check = self.switches.get("import-check", True)
-        base = self.timers | {"active": self.switches.get("ipv4-unicast", True)}
+        timers = self.timers or ({} if datacenter else _TRADITIONAL_TIMERS)
+        base = timers | {"active": self.switches.get("ipv4-unicast", True)}
         for settings in self.groups.values():
             settings.pop("description", None)
             settings.pop("group", None)
@@ -132,7 +134,11 @@ def _neighbor_setting(words: list[str]) -> dict[str, Any] | None:
             return {"description": " ".join(text)}
         case ["remote-as", asn]:
             return {"remote_as": remote_as(asn)}
-        case ["timers", "connect", _] | ["advertisement-interval", _] | ["capability", "extended-nexthop"]:
+        case ["timers", "connect", seconds]:
+            return {"connect_s": parse_number(seconds, 1, 65535)}
+        case ["advertisement-interval", seconds]:
+            return {"advertisement_s": parse_number(seconds, 0, 600)}
+        case ["capability", "extended-nexthop"]:
             return {}
         case ["soft-reconfiguration", "inbound"] | ["next-hop-self"] | ["bfd", *_]:
             return {}

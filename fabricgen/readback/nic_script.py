@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 
+from fabricgen.readback import dcqcn
 from fabricgen.readback.server import (
     ALL_PORTS,
     MAIN_TABLE,
@@ -20,8 +21,9 @@ _ECT = 2
 _SHELL_SYNTAX = re.compile(r"[$`;&(){}<\\*?]")
 _COMMENT = re.compile(r"(^|\s)#.*")
 _CLOSED_QUOTES = re.compile(r"""([^'"]|'[^']*'|"[^"]*")*""")
-_PORT_FILE = re.compile(r"/sys/class/net/([^/]+)/ecn/(roce_np|roce_rp)/(\w+)(?:/([0-7]))?")
+_PORT_FILE = re.compile(r"/sys/class/net/([^/]+)/ecn/(roce_np|roce_rp)/(\w+|enable/[0-7])")
 _CLASS_FILE = re.compile(r"/sys/class/infiniband/([^/]+)/tc/1/traffic_class")
+_IONIC_DCQCN = [f"--{name}" for name in dcqcn.IONIC]
 
 
 def read_nic_script(text: str) -> tuple[NicSettings, list[Remark]]:
@@ -43,11 +45,11 @@ def read_nic_script(text: str) -> tuple[NicSettings, list[Remark]]:
     return nic, remarks
 
 
-def _options(words: list[str], known: Collection[str] | None, *needed: str) -> dict[str, str]:
+def _options(words: list[str], known: Collection[str], *needed: str) -> dict[str, str]:
     """Options that each take one value. Empty if there are others, or a needed one is absent."""
     parts = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
     found = dict(zip(parts[::2], parts[1::2], strict=False))
-    if len(parts) % 2 or not found.keys() >= set(needed) or (known and not found.keys() <= {*known, *needed}):
+    if len(parts) % 2 or not found.keys() >= set(needed) or not found.keys() <= {*known, *needed}:
         return {}
     return found
 
@@ -105,24 +107,42 @@ def _echo(nic: NicSettings, words: list[str]) -> bool:
     if match := _CLASS_FILE.fullmatch(words[2]):
         _rdma(nic, match[1]).tos["traffic_class"] = parse_number(words[0], 0, 255)
     elif match := _PORT_FILE.fullmatch(words[2]):
-        port, value = _port(nic, match[1]), parse_number(words[0])
-        if match[3] == "enable" and match[4] and match[2] == "roce_np":
-            port.notifies = _with(port.notifies, int(match[4]), bool(value))
-        elif match[3] == "enable" and match[4]:
-            port.reacts = _with(port.reacts, int(match[4]), bool(value))
-        elif match[3] == "cnp_dscp":
-            port.cnp_dscp = _dscp(words[0])
+        return _port_file(nic, _port(nic, match[1]), match[2], match[3], words[0])
     return bool(match)
 
 
+def _port_file(nic: NicSettings, port: NicPort, side: str, name: str, value: str) -> bool:
+    """A write to a file that the driver does not have fails, and ends the script."""
+    match side, *name.split("/"):
+        case "roce_np", "enable", priority:
+            port.notifies = _with(port.notifies, int(priority), bool(parse_number(value, 0, 1)))
+        case "roce_rp", "enable", priority:
+            port.reacts = _with(port.reacts, int(priority), bool(parse_number(value, 0, 1)))
+        case "roce_np", "cnp_dscp":
+            port.cnp_dscp = _dscp(value)
+        case "roce_np", "cnp_802p_prio":
+            port.cnp_priority = _priority(value)
+        case _ if name in dcqcn.MLX5[side]:
+            nic.dcqcn.add((name, parse_number(value)))
+        case _:
+            return False
+    return True
+
+
+def _cma_options(words: list[str], needed: str) -> dict[str, str]:
+    """Each RDMA device of the plan has the one port."""
+    options = _options(words, ("-p",), "-d", needed)
+    return options if options.get("-p", "1") == "1" else {}
+
+
 def _cma_mode(nic: NicSettings, words: list[str]) -> bool:
-    if options := _options(words, ("-p",), "-d", "-m"):
+    if options := _cma_options(words, "-m"):
         _rdma(nic, options["-d"]).roce_version = parse_number(options["-m"], 1, 2)
     return bool(options)
 
 
 def _cma_tos(nic: NicSettings, words: list[str]) -> bool:
-    if options := _options(words, ("-p",), "-d", "-t"):
+    if options := _cma_options(words, "-t"):
         _rdma(nic, options["-d"]).tos["cma_roce_tos"] = parse_number(options["-t"], 0, 255)
     return bool(options)
 
@@ -141,9 +161,10 @@ def _bnxt(nic: NicSettings, words: list[str]) -> bool:
     mode, priority, dscp = parse_number(options["-m"], 1, 3), _priority(options["-r"]), _dscp(options["-s"])
     classes = {dscp: priority, _dscp(options["-p"]): _priority(options["-c"])}
     pfc, ecn = (frozenset([priority] if mode & bit else []) for bit in (1, 2))
+    unserved = frozenset([] if parse_number(options.get("-b", "100"), 0, 100) else [priority])
     for flag, name in zip(words[::2], words[1::2], strict=False):
         if flag == "-i":
-            nic.ports[name] = NicPort(True, classes, pfc, ecn, ecn, int(options["-p"]))
+            nic.ports[name] = NicPort(True, classes, pfc, ecn, ecn, int(options["-p"]), unserved=unserved)
     _rdma(nic, options["-d"]).tos["bnxt_setupcc.sh -s"] = dscp * 4 + _ECT
     return True
 
@@ -151,25 +172,33 @@ def _bnxt(nic: NicSettings, words: list[str]) -> bool:
 def _nicctl(nic: NicSettings, words: list[str]) -> bool:
     port = _port(nic, ALL_PORTS)
     match words:
-        case ["update", "port", "--all", *rest] if o := _options(
-            rest, None, "--pause-type", "--rx-pause", "--tx-pause"
-        ):
+        case ["update", "port", "--all", *rest] if o := _options(rest, (), "--pause-type", "--rx-pause", "--tx-pause"):
             port.pause_enabled = (o["--pause-type"], o["--rx-pause"], o["--tx-pause"]) == ("pfc", "enable", "enable")
         case ["update", "qos", "--classification-type", kind]:
             port.trusts_dscp = kind.upper() == "DSCP"
-        case ["update", "qos", "dscp-to-priority", *rest] if o := _options(rest, None, "--dscp", "--priority"):
+        case ["update", "qos", "dscp-to-priority", *rest] if o := _options(rest, (), "--dscp", "--priority"):
             port.dscp_priority[_dscp(o["--dscp"])] = _priority(o["--priority"])
-        case ["update", "qos", "pfc", *rest] if o := _options(rest, None, "--priority", "--no-drop"):
+        case ["update", "qos", "pfc", *rest] if o := _options(rest, (), "--priority", "--no-drop"):
             port.pfc = _with(port.pfc, _priority(o["--priority"]), o["--no-drop"] == "enable")
-        case ["update", "qos", "scheduling", *rest] if _options(rest, ("--rate-limit",), "--priority", "--dwrr"):
-            pass
-        case ["update", "dcqcn", *rest] if o := _options(rest, None, "-r"):
+        case ["update", "qos", "scheduling", *rest] if o := _options(rest, ("--rate-limit",), "--priority", "--dwrr"):
+            port.unserved = _unserved(o)
+        case ["update", "dcqcn", *rest] if o := _options(rest, ("-i", "--cnp-dscp", "--disable", *_IONIC_DCQCN), "-r"):
+            nic.dcqcn |= {(name[2:], parse_number(o[name])) for name in _IONIC_DCQCN if name in o}
             device = _rdma(nic, o["-r"])
             device.dcqcn = "--disable" not in o
             device.cnp_dscp = _dscp(o["--cnp-dscp"]) if "--cnp-dscp" in o else device.cnp_dscp
         case _:
             return False
     return True
+
+
+def _unserved(options: dict[str, str]) -> frozenset[int]:
+    priorities = [_priority(text) for text in options["--priority"].split(",")]
+    shares = [parse_number(text, 0, 100) for text in options["--dwrr"].split(",")]
+    limits = [parse_number(text) for text in options.get("--rate-limit", ",".join("0" * len(shares))).split(",")]
+    if not len(priorities) == len(shares) == len(limits):
+        raise ValueError("its lists are not of one length")
+    return frozenset(n for n, share, limit in zip(priorities, shares, limits, strict=True) if limit or not share)
 
 
 def _hccn(nic: NicSettings, words: list[str]) -> bool:

@@ -8,7 +8,7 @@ from fabricgen.readback.nvue_qos import NvueQos
 from fabricgen.readback.nvue_words import Words
 from fabricgen.readback.switch import Interface, Switch
 from fabricgen.readback.tree import Section, load_yaml
-from fabricgen.readback.values import Prefix, Remark, parse_number, parse_prefix, quoted
+from fabricgen.readback.values import Prefix, Remark, parse_address, parse_mac, parse_number, parse_prefix, quoted
 
 FILE = "startup.yaml"
 _PORT = re.compile(r"swp\d+(s\d+)?")
@@ -59,6 +59,7 @@ def read_nvue(name: str, text: str) -> Switch:
             switch.loopbacks = _addresses(section, words)
         elif port == "eth0":
             switch.management = _addresses(section, words)
+            switch.management_up = "down" not in section["link"]["state"]
             root["interface"].ignore(port)
         elif _PORT.fullmatch(port):
             _port(switch, port, section, words, qos)
@@ -128,7 +129,7 @@ def _port(switch: Switch, name: str, section: Section, words: Words, qos: NvueQo
         words.flag(link, "auto-negotiate", True),
         alias=name,
         addresses=tuple(_addresses(section, words)),
-        mac=link.text("mac-address").lower(),
+        mac=link.value("mac-address", parse_mac, ""),
         routed=True,
         link_local=True,
         adaptive=words.enabled(section["router"]["adaptive-routing"], False),
@@ -152,6 +153,8 @@ def _system(switch: Switch, root: Section) -> None:
     profile = trim.choice("profile", "", "packet-trim-default")
     switch.trimming = trim.flag("state") and bool(profile)
     root["service"].ignore("ntp", "dns", "syslog", "lldp", "snmp-server", "telemetry")
+    default_route = root["vrf"]["mgmt"]["router"]["static"]["0.0.0.0/0"]
+    switch.management_gateways = [via for via, _ in default_route["via"].sections(parse_address)]
     root["vrf"].ignore("mgmt")
     root["router"].ignore("bfd")
     root.ignore("acl")  # it acts only where it is bound, and a binding is remarked on

@@ -1,6 +1,7 @@
 """NVUE's BGP, policy and static routes."""
 
 import re
+from functools import partial
 from typing import Any
 
 from fabricgen.readback.nvue_words import Words
@@ -152,6 +153,10 @@ def _bgp(common: Section, section: Section, words: Words) -> Bgp | None:
     return bgp if all(running) and bgp.asn else None
 
 
+def _seconds(text: str, most_s: int) -> int | None:
+    return None if text == "auto" else 0 if text == "none" else parse_number(text, 1, most_s)
+
+
 def _peer(peer: Section, words: Words) -> dict[str, Any]:
     """Only what the section states, since a neighbour takes the rest from its group."""
     peer.ignore("description", "bfd")
@@ -180,6 +185,11 @@ def _peer(peer: Section, words: Words) -> dict[str, Any]:
     if "keepalive" in timers or "hold" in timers:
         found["keepalive_s"] = timers.number("keepalive", _DEFAULT_KEEPALIVE_S, 1, 65535)
         found["hold_s"] = timers.number("hold", _DEFAULT_HOLD_S, 3, 65535)
-    timers.ignore("connection-retry", "route-advertisement")
+    for field, key, most_s in (
+        ("connect_s", "connection-retry", 65535),
+        ("advertisement_s", "route-advertisement", 600),
+    ):
+        if (seconds := timers.value(key, partial(_seconds, most_s=most_s), None)) is not None:
+            found[field] = seconds
     family.ignore("soft-reconfiguration")
     return found

@@ -17,6 +17,7 @@ _GLOBAL = "default-global"
 _DATA, _CNP = 3, 6
 _ECN = Ecn(150_000, 1_500_000, 100)
 _CABLE_LENGTH_M = 100
+_POLL_MS, _ROBUSTNESS = 100, 3
 _IDENTITY = tuple(range(CLASSES))
 _classes = partial(parse_numbers, high=CLASSES - 1)
 
@@ -37,8 +38,9 @@ class NvueQos:
             kind: {name: read(qos[kind][name]) for name in dict.fromkeys([_GLOBAL, *qos[kind].names()])}
             for kind, read in readers.items()
         }
-        qos["pfc-watchdog"].number("polling-interval", 0, 1)
-        qos["pfc-watchdog"].number("robustness", 0, 1)
+        watchdog = qos["pfc-watchdog"]
+        poll_ms = watchdog.number("polling-interval", _POLL_MS, 100, 5000)
+        self.detection_ms = poll_ms * watchdog.number("robustness", _ROBUSTNESS, 1, 1000)
         self.pools = {
             name: Pool(name, True, percent=pool.number("memory-percent", 0, 0, 100))
             for name, pool in qos["traffic-pool"].sections(str)
@@ -127,4 +129,5 @@ class NvueQos:
             tuple(queues),
             cable_length_m=length_m,
             auto_headroom=True,
+            detection_ms=self.detection_ms,
         )

@@ -41,7 +41,7 @@ class MapRule:
 
 @dataclass(frozen=True, slots=True)
 class PeerSettings:
-    """`remote_as` is `external`, `internal`, a number, or empty. Timers of None are the profile's."""
+    """`remote_as` is `external`, `internal`, a number, or empty. Timers of None are the `datacenter` profile's."""
 
     remote_as: str = ""
     shutdown: bool = False
@@ -50,6 +50,8 @@ class PeerSettings:
     password: str = ""
     keepalive_s: int | None = None
     hold_s: int | None = None
+    connect_s: int | None = None
+    advertisement_s: int | None = None
     send_community: bool = True
     map_in: str = ""
     map_out: str = ""

@@ -45,7 +45,8 @@ class HostInterface:
 class NicPort:
     """What the QoS script sets on a port. None is left at the driver's default.
 
-    `notifies` and `reacts` hold the priorities that send CNPs and that slow down for them.
+    `notifies` and `reacts` hold the priorities that send CNPs and that slow down for them. `unserved` holds
+    those that the scheduler gives no share, or holds to a rate.
     """
 
     trusts_dscp: bool = False
@@ -56,6 +57,8 @@ class NicPort:
     cnp_dscp: int | None = None
     cable_length_m: int | None = None
     pause_enabled: bool = True
+    cnp_priority: int | None = None
+    unserved: frozenset[int] = frozenset()
 
 
 @dataclass(slots=True)
@@ -71,10 +74,14 @@ class RdmaDevice:
 
 @dataclass(slots=True)
 class NicSettings:
-    """`ports` has the one key ALL_PORTS for a tool that sets them all at once. `interfaces` is Ascend's addressing."""
+    """`ports` has the one key ALL_PORTS for a tool that sets them all at once. `interfaces` is Ascend's addressing.
+
+    `dcqcn` holds each (parameter, value) that is set anywhere.
+    """
 
     ports: dict[str, NicPort] = field(default_factory=dict)
     rdma: dict[str, RdmaDevice] = field(default_factory=dict)
+    dcqcn: set[tuple[str, int]] = field(default_factory=set)
     interfaces: dict[str, HostInterface] = field(default_factory=dict)
 
 

@@ -6,12 +6,13 @@ from fabricgen.readback import frr
 from fabricgen.readback.config_db import FILE, ConfigDb, Row
 from fabricgen.readback.sonic_qos import read_qos
 from fabricgen.readback.switch import Interface, Switch
-from fabricgen.readback.values import Prefix, Remark, parse_number, parse_prefix, quoted
+from fabricgen.readback.values import Prefix, Remark, parse_address, parse_mac, parse_number, parse_prefix, quoted
 
 _PORT_FIELDS = ("admin_status", "alias", "autoneg", "description", "fec", "index", "lanes", "mtu", "speed", "subport")
 _DEFAULT_MTU = "9100"  # swss, cfgmgr/portmgr.h
 _NEEDED_FEATURES = ("bgp", "swss", "syncd", "database")
 _FLOW_FIELDS = {"SRC_IP", "DST_IP", "L4_SRC_PORT"}
+_mac = lru_cache(maxsize=16)(parse_mac)
 
 
 def read_sonic(name: str, config_db: str | None, frr_conf: str | None) -> Switch:
@@ -32,11 +33,15 @@ def read_sonic(name: str, config_db: str | None, frr_conf: str | None) -> Switch
         return switch
     switch.metadata = db.table("DEVICE_METADATA").get("localhost", {})
     switch.hostname = switch.metadata.get("hostname", "")
+    if "mac" in switch.metadata:
+        db.parsed("DEVICE_METADATA|localhost", parse_mac, switch.metadata["mac"])
     for port, row in db.table("PORT", _PORT_FIELDS).items():
         switch.interfaces[port] = _port(db, port, row)
     _addresses(db, switch)
-    switch.loopbacks = _listed_addresses(db, "LOOPBACK_INTERFACE")
-    switch.management = _listed_addresses(db, "MGMT_INTERFACE")
+    cages = db.table("BREAKOUT_CFG", ("brkout_mode",))
+    switch.breakout_modes = {name: row.get("brkout_mode", "") for name, row in cages.items()}
+    switch.loopbacks = list(_address_rows(db, "LOOPBACK_INTERFACE"))
+    _management(db, switch)
     read_qos(db, switch)
     _other_tables(db)
     db.close()
@@ -67,7 +72,8 @@ def _port(db: ConfigDb, name: str, row: Row) -> Interface:
     get, where = row.get, f"PORT|{name}"
     values = get("admin_status", "down"), get("speed", ""), get("mtu", _DEFAULT_MTU), get("fec", "none")
     link = db.parsed(where, _link, *values, get("autoneg", "off")) or (False, 0, 0, "", False)
-    return Interface(name, *link, get("alias", name), db.parsed(where, _lanes, get("lanes", "")) or ())
+    lanes = db.parsed(where, _lanes, get("lanes", "")) or ()
+    return Interface(name, *link, get("alias", name), lanes, get("index", ""), get("subport", "0"))
 
 
 def _addresses(db: ConfigDb, switch: Switch) -> None:
@@ -77,7 +83,9 @@ def _addresses(db: ConfigDb, switch: Switch) -> None:
         if (port := switch.interfaces.get(name)) is None:
             db.remark("dangling", f"INTERFACE|{key}", f"there is no port {quoted(name)}")
         elif not address:
-            port.routed, port.mac = True, row.get("mac_addr", "").lower()
+            port.routed = True
+            if "mac_addr" in row:
+                port.mac = db.parsed(f"INTERFACE|{key}", _mac, row["mac_addr"]) or ""
             port.link_local = row.get("ipv6_use_link_local_only") == "enable"
         elif ":" not in address and (prefix := db.parsed(f"INTERFACE|{key}", parse_prefix, address)):
             port.addresses += (prefix,)
@@ -85,9 +93,25 @@ def _addresses(db: ConfigDb, switch: Switch) -> None:
                 db.remark("dangling", f"INTERFACE|{key}", f"the row INTERFACE|{name} is missing")
 
 
-def _listed_addresses(db: ConfigDb, table: str) -> list[Prefix]:
-    texts = [key.partition("|")[2] for key in db.table(table, ("gwaddr", "forced_mgmt_routes", "scope", "family"))]
-    return [prefix for text in texts if text and ":" not in text and (prefix := db.parsed(table, parse_prefix, text))]
+def _address_rows(db: ConfigDb, table: str) -> dict[Prefix, Row]:
+    found = {}
+    rows = db.table(table, ("gwaddr", "forced_mgmt_routes", "scope", "family"))
+    for key, row in rows.items():
+        name, _, text = key.partition("|")
+        if table == "LOOPBACK_INTERFACE" and name not in rows:
+            db.remark("dangling", f"{table}|{key}", f"the row {table}|{name} is missing")
+        if text and ":" not in text and (prefix := db.parsed(table, parse_prefix, text)):
+            found[prefix] = row
+    return found
+
+
+def _management(db: ConfigDb, switch: Switch) -> None:
+    rows, port = _address_rows(db, "MGMT_INTERFACE"), db.table("MGMT_PORT").get("eth0")
+    if rows and port is None:
+        db.remark("dangling", "MGMT_INTERFACE", "the row MGMT_PORT|eth0 is missing")
+    switch.management, switch.management_up = list(rows), (port or {}).get("admin_status", "up") == "up"
+    gateways = (db.parsed("MGMT_INTERFACE", parse_address, row["gwaddr"]) for row in rows.values() if "gwaddr" in row)
+    switch.management_gateways = list(filter(None, gateways))
 
 
 def _other_tables(db: ConfigDb) -> None:

@@ -88,10 +88,10 @@ class _Shared:
 
     def _profile(self, name: str, row: Row) -> Buffer | None:
         pool = self._named(f"BUFFER_PROFILE|{name}", "BUFFER_POOL", self.pools, row.get("pool", ""))
-        sizes = [parse_number(row.get(field, "0"), 0, _LARGEST) for field in ("size", "xon", "xoff")]
+        sizes = [parse_number(row.get(field, "0"), 0, _LARGEST) for field in ("size", "xon", "xoff", "xon_offset")]
         dynamic = parse_number(row["dynamic_th"], -8, 7) if "dynamic_th" in row else None
         static = parse_number(row["static_th"], 0, _LARGEST) if "static_th" in row else None
-        return Buffer(name, pool, sizes[0], sizes[1], sizes[2], dynamic, static) if pool else None
+        return Buffer(name, pool, sizes[0], sizes[1], sizes[2], dynamic, static, sizes[3]) if pool else None
 
     def resolve(self, port: str, rows: Rows) -> PortQos:
         single = {table: row for table, _, row in rows}
@@ -106,21 +106,35 @@ class _Shared:
             self.db.parsed(where, _priorities, bound.get(field, "")) or frozenset()
             for field in ("pfc_enable", "pfcwd_sw_enable")
         )
-        if not self.db.parsed(f"PFC_WD|{port}", self._watches, single.get("PFC_WD", {})):
-            watched = frozenset()
+        times_ms = self.db.parsed(f"PFC_WD|{port}", self._watchdog_ms, single.get("PFC_WD", {}))
         length = next((text for table, text, _ in rows if table == "CABLE_LENGTH"), None)
         length_m = None if length is None else self.db.parsed(f"CABLE_LENGTH|{port}", _length_m, length)
         groups = self._buffers(port, rows, "BUFFER_PG", CLASSES - 1)
-        return PortQos(maps[0], maps[1], maps[2], maps[3], pfc, watched, self._queues(port, rows), groups, length_m)
+        return PortQos(
+            dscp_class=maps[0],
+            class_queue=maps[1],
+            class_group=maps[2],
+            pause_queue=maps[3],
+            pause_group=maps[4],
+            pfc=pfc,
+            watchdog=watched if times_ms else frozenset(),
+            queues=self._queues(port, rows),
+            groups=groups,
+            cable_length_m=length_m,
+            detection_ms=times_ms[0] if times_ms else None,
+            restoration_ms=times_ms[1] if times_ms else None,
+        )
 
-    def _watches(self, row: Row) -> bool:
+    def _watchdog_ms(self, row: Row) -> tuple[int, int] | None:
+        """The detection and restoration times of a watchdog that acts."""
         if not row:
-            return False
+            return None
         poll_ms = parse_number(self.whole_switch.get("POLL_INTERVAL", "100"), 100, 1000)
-        parse_number(row.get("detection_time", ""), poll_ms, 5000)
-        parse_number(row.get("restoration_time", str(poll_ms)), poll_ms, 60000)
+        detection_ms = parse_number(row.get("detection_time", ""), poll_ms, 5000)
+        restoration_ms = parse_number(row.get("restoration_time", str(poll_ms)), poll_ms, 60000)
         # `alert` only logs the storm.
-        return self.polls and row.get("action", "drop") in ("drop", "forward")
+        acts = self.polls and row.get("action", "drop") in ("drop", "forward")
+        return (detection_ms, restoration_ms) if acts else None
 
     def _spread(self, port: str, rows: Rows, table: str, last: int) -> dict[int, tuple[str, Row]]:
         """A table's rows by queue or group number."""
@@ -169,6 +183,9 @@ def _scheduler(_: str, row: Row) -> tuple[bool, int]:
 
 def _wred(_: str, row: Row) -> tuple[Ecn | None, bool]:
     """RoCE is green, since no policer colours it."""
+    for field, value in row.items():
+        if field.endswith(("_threshold", "_probability")):
+            parse_number(value, 0, _LARGEST if field.endswith("_threshold") else 100)
     if row.get("wred_green_enable") != "true":
         return None, False
     if (mode := row.get("ecn", "ecn_none")) != "ecn_all" and not mode.startswith("ecn_green"):
@@ -178,6 +195,9 @@ def _wred(_: str, row: Row) -> tuple[Ecn | None, bool]:
 
 
 def _pool(name: str, row: Row) -> Pool:
+    for field, allowed in (("type", ("ingress", "egress", "both")), ("mode", ("static", "dynamic"))):
+        if row.get(field) not in allowed:
+            raise ValueError(f"{field} {quoted(row.get(field, ''))} is not one of {', '.join(allowed)}")
     size, headroom = (parse_number(row.get(field, "0"), 0, _LARGEST) for field in ("size", "xoff"))
     return Pool(name, row.get("type") == "ingress", size, headroom)
 

@@ -30,6 +30,7 @@ class Buffer:
     xoff_bytes: int = 0
     dynamic_th: int | None = None
     static_th_bytes: int | None = None
+    xon_offset_bytes: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +56,9 @@ class PortQos:
     """Shared by the ports that are set alike. A map is empty where the port has none.
 
     A class is SONiC's traffic class or Cumulus's switch priority. `pfc` and `watchdog` hold priorities, and
-    `pause_queue` gives the queue that a received pause stops. With `auto_headroom` the NOS sizes the headroom
-    from `cable_length_m`; otherwise it is in `groups`.
+    `pause_queue` gives the queue that a received pause stops, and `pause_group` the group that sends one. With
+    `auto_headroom` the NOS sizes the headroom from `cable_length_m`; otherwise it is in `groups`. The watchdog acts
+    after `detection_ms`, for `restoration_ms` if that can be set.
     """
 
     dscp_class: tuple[int, ...] = ()
@@ -69,13 +71,17 @@ class PortQos:
     groups: tuple[Buffer | None, ...] = (None,) * CLASSES
     cable_length_m: int | None = None
     auto_headroom: bool = False
+    pause_group: tuple[int, ...] = ()
+    detection_ms: int | None = None
+    restoration_ms: int | None = None
 
 
 @dataclass(slots=True)
 class Interface:
     """A front-panel port. `routed` is false for a SONiC port with no INTERFACE row; `link_local` allows unnumbered BGP.
 
-    A `speed_mbps` of 0 is negotiated. `mac` is empty where the port uses the switch's.
+    A `speed_mbps` of 0 is negotiated. `mac` is empty where the port uses the switch's. SONiC finds the
+    transceiver by `index`, and the port's part of it by `subport`.
     """
 
     name: str
@@ -86,6 +92,8 @@ class Interface:
     autoneg: bool
     alias: str = ""
     lanes: tuple[int, ...] = ()
+    index: str = ""
+    subport: str = ""
     addresses: tuple[Prefix, ...] = ()
     mac: str = ""
     routed: bool = False
@@ -98,7 +106,7 @@ class Interface:
 class Switch:
     """`metadata` is SONiC's DEVICE_METADATA. `dialects` holds "old" or "new" for each NVUE spelling seen.
 
-    `breakouts` maps a Cumulus cage (`swp1`) to its number of legs.
+    `breakouts` maps a Cumulus cage (`swp1`) to its number of legs, and `breakout_modes` is SONiC's BREAKOUT_CFG.
     """
 
     name: str
@@ -107,9 +115,12 @@ class Switch:
     interfaces: dict[str, Interface] = field(default_factory=dict)
     loopbacks: list[Prefix] = field(default_factory=list)
     management: list[Prefix] = field(default_factory=list)
+    management_up: bool = True
+    management_gateways: list[int] = field(default_factory=list)
     routing: Routing = field(default_factory=Routing)
     pools: dict[str, Pool] = field(default_factory=dict)
     breakouts: dict[str, int] = field(default_factory=dict)
+    breakout_modes: dict[str, str] = field(default_factory=dict)
     metadata: dict[str, str] = field(default_factory=dict)
     dialects: dict[str, str] = field(default_factory=dict)
     adaptive: bool = False

@@ -1,5 +1,6 @@
 """Addresses and numbers as the config files spell them, and the remark that a reader leaves on what it cannot use."""
 
+import re
 from dataclasses import dataclass
 from socket import AF_INET, inet_pton
 from typing import Literal, NamedTuple
@@ -8,6 +9,7 @@ from fabricgen.ipv4 import cidr
 
 RemarkKind = Literal["missing", "unreadable", "unknown", "invalid", "dangling"]
 _LONGEST_QUOTE = 160
+_UNICAST_MAC = re.compile(r"[0-9a-f][02468ace](:[0-9a-f]{2}){5}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,13 @@ def parse_prefix(text: str) -> Prefix:
     if not slash:
         raise ValueError(f"{quoted(text)} has no prefix length")
     return Prefix(parse_address(address), parse_number(length, 0, 32))
+
+
+def parse_mac(text: str) -> str:
+    """The address of an interface, which the kernel refuses if it is multicast or all zeros."""
+    if not _UNICAST_MAC.fullmatch(text.lower()) or not text.strip("0:"):
+        raise ValueError(f"{quoted(text)} is not a unicast MAC address")
+    return text.lower()
 
 
 def parse_number(text: str, low: int = 0, high: int = 2**32 - 1) -> int:

@@ -25,6 +25,8 @@ CHECKS = {
     "down": "the given outage",
 }
 _REBUILD = "Restore the line, or build the folder again."
+_IN_THE_SPEC = "Restore the value. To keep it, set its own key in the spec, if it has one, and build again."
+_TIMERS = "Set `timers 3 9`, and leave the other timers at their defaults."
 _POLICY = "Compare that switch's BGP policy and static routes with a fresh build's."
 
 CODES = {
@@ -35,13 +37,15 @@ CODES = {
     "dangling-reference": Code("files", "error", "Define what the line names, or correct the name."),
     "wrong-dialect": Code("files", "error", "Use the spelling of the switch's release, or change switches.release."),
     "switch-identity": Code("identity", "error", _REBUILD),
+    "management-port": Code("identity", "error", "Set eth0 up, with the address and gateway of a fresh build."),
     "duplicate-address": Code("identity", "error", "Give the first device its address from links.csv or devices.csv."),
     "duplicate-asn": Code("identity", "error", "Give the first switch its ASN from devices.csv."),
     "duplicate-router-id": Code("identity", "error", "Give the first switch its loopback as its router ID."),
-    "plan-drift": Code("identity", "warning", "Put the change under `overrides` in the spec, and build again."),
+    "plan-drift": Code("identity", "warning", _IN_THE_SPEC),
     "port-missing": Code("links", "error", "Restore the port and its cage's breakout."),
     "port-down": Code("links", "error", "Set the port up."),
     "port-lanes": Code("links", "error", "Give each port its own lanes of its cage."),
+    "port-cage": Code("links", "error", _REBUILD),
     "port-address": Code("links", "error", "Give the port its address from links.csv."),
     "link-speed": Code("links", "error", "Set the speed in links.csv, with the same auto-negotiation at both ends."),
     "link-mtu": Code("links", "error", "Set roce.switch_mtu on switch ports, and roce.server_mtu on NICs."),
@@ -54,7 +58,8 @@ CODES = {
     "bgp-session-down": Code("bgp", "error", "Remove the setting that keeps the session down."),
     "bgp-policy-required": Code("bgp", "error", "Use `frr defaults datacenter`, or give the session both policies."),
     "bgp-network-unrouted": Code("bgp", "error", "Remove the `network` statement, or give the switch that route."),
-    "bgp-timers": Code("bgp", "warning", "Set a hold time of 9 s at one end at least."),
+    "bgp-timers": Code("bgp", "warning", _TIMERS),
+    "bgp-too-slow": Code("bgp", "error", _TIMERS),
     "ecmp-limit": Code("limits", "error", "Lower the maximum number of paths to the chip's."),
     "route-table": Code("limits", "error", "Use `attachment: routed`, which aggregates, or a larger switch."),
     "buffer-total": Code("limits", "error", "Restore the vendor's pool sizes."),
@@ -68,6 +73,7 @@ CODES = {
     "roce-headroom": Code("roce", "error", "Give the port a lossless profile and cable length that fit its cable."),
     "roce-headroom-pool": Code("roce", "error", "Enlarge the shared headroom pool, or shorten the cables."),
     "roce-watchdog": Code("roce", "error", "Turn the PFC watchdog on for RoCE's priority, with the action `drop`."),
+    "roce-tuning": Code("roce", "error", _IN_THE_SPEC),
     "roce-transport": Code("roce", "error", "Set adaptive routing and trimming as the spec's transport says."),
     "server-address": Code("servers", "error", "Give the interface its address from links.csv."),
     "server-route": Code("servers", "error", "Give each address a rule and a table that lead to its own gateway."),

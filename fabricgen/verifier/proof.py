@@ -10,7 +10,7 @@ from fabricgen.plan.model import Device, Plan
 from fabricgen.progress import Progress, silent
 from fabricgen.readback.batches import in_batches
 from fabricgen.readback.folder import load_server, load_switches
-from fabricgen.verifier.checks import bgp, failures, files, identity, limits, links, nics, roce
+from fabricgen.verifier.checks import bgp, failures, files, front_panel, identity, limits, links, nics, roce
 from fabricgen.verifier.checks.promises import Promises, count_pairs
 from fabricgen.verifier.checks.server_network import ServerNetwork, domain_spans
 from fabricgen.verifier.checks.suspects import Suspects
@@ -71,6 +71,7 @@ class _Run:
             files.check_switch_files(ledger, device, switch)
         identity.check_identities(ledger, wiring, _check_servers(ledger, folder, wiring, progress))
         progress("Checking the switches")
+        front_panel.check_front_panels(ledger, wiring)
         links.check_links(ledger, wiring)
         bgp.check_bgp(ledger, self.routes.fabric)
         limits.check_limits(ledger, wiring)
@@ -135,11 +136,11 @@ def _check_servers(ledger: Ledger, folder: Path, wiring: Wiring, progress: Progr
         for device in devices:
             server = load_server(folder, plan, device)
             files.check_remarks(found, device.name, server.remarks)
+            lengths_m = {port: plan.links[link].length_m for port, link in wiring.links_of[device.name].items()}
+            nics.check_nics(found, plan, device, server, lengths_m)
             network = ServerNetwork(found, plan, device, server)
             network.check(spans)
             claims += network.claims()
-            lengths_m = {port: plan.links[link].length_m for port, link in wiring.links_of[device.name].items()}
-            nics.check_nics(found, plan, device, server, lengths_m)
         return found, claims
 
     for found, claims in in_batches(check, plan.servers, _BATCH_SERVERS, progress, "servers checked"):

@@ -19,7 +19,15 @@ def tree(kind, count=4, topology=None, **more):
 ROUTED = {"attachment": "routed"}
 THREE_TIERS = {"tiers": 3, "leaves_per_pod": 8}
 FOUR_PORTS = {"nic": {"model": "connectx-8", "ports": 4, "speed": 200}}
+# The fewest ports that still make a fabric, for tests that verify it many times.
+TINY = {"count": 2, "topology": {"gpus_per_switch": 2}, "model": "nvidia-sn4700", "servers": {"gpus": 2}}
+ONE_SWITCH = {"kind": "clos", "count": 1, "model": "nvidia-sn4700"}
 FABRICS = {
+    "tiny": TINY,
+    "tiny-cumulus": TINY | CUMULUS,
+    "tiny-thor": TINY | {"model": "dell-z9332f", "servers": {"gpus": 2, "nic": THOR}},
+    "tiny-pollara": ONE_SWITCH | {"servers": {"gpus": 2, "nic": POLLARA}},
+    "tiny-ascend": ONE_SWITCH | {"servers": {"gpus": 2, "nic": ASCEND}},
     "zcube": zcube(),
     "zcube-cumulus": zcube(**CUMULUS),
     "zcube-8-a-side": zcube(8),

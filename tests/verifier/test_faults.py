@@ -4,6 +4,7 @@ import pytest
 
 import fabricgen
 from fabricgen.verifier.codes import CODES
+from tests.support import build_in
 from tests.verifier.edits import GONE, append, bgp_line, both, db, edited, family_line, nvue, sub, tree
 
 BGP = ("vrf", "default", "router", "bgp")
@@ -229,7 +230,6 @@ def test_a_planted_fault_is_one_finding(fabric, name, file, fault, code, edit):
     [
         ("odd001/frr.conf", "plan-drift", sub(r"router bgp \d+", "router bgp 65123")),
         ("*/frr.conf", "bgp-timers", sub("timers 3 9", "timers 60 180")),
-        ("odd001/config_db.json", "ecn-after-pfc-incast", sub(r'(green_m.._threshold": )"\d+"', r'\1"5000000"', 0)),
     ],
 )
 def test_a_risk_is_a_warning(fabric, file, code, edit):
@@ -237,6 +237,12 @@ def test_a_risk_is_a_warning(fabric, file, code, edit):
         result = fabricgen.verify(folder)
     assert result["ok"]
     assert [(finding["code"], finding["devices"][0]) for finding in result["findings"]] == [(code, "odd001")]
+
+
+def test_late_marking_is_a_warning(tmp_path):
+    folder = build_in(tmp_path, "clos", 1, roce={"ecn": {"min_bytes": 9_000_000, "max_bytes": 9_000_000}})
+    result = fabricgen.verify(folder)
+    assert (result["ok"], [finding["code"] for finding in result["findings"]]) == (True, ["ecn-after-pfc-incast"])
 
 
 def test_one_fault_on_every_switch_is_one_finding(fabric):

@@ -1,5 +1,7 @@
 """Both ends of each BGP session, and the statements that Batfish passes in silence."""
 
+from functools import lru_cache
+
 from fabricgen.readback.routing import Bgp, PeerSettings
 from fabricgen.readback.switch import Switch
 from fabricgen.verifier.engine.forwarding import Fabric
@@ -8,7 +10,9 @@ from fabricgen.verifier.engine.wiring import Wiring
 from fabricgen.verifier.ledger import Ledger
 
 _HOLD_S = 9  # FRR's `datacenter` profile
-_SLOW_HOLD_S = 30
+_SLOW_S = 30
+# Timers that suit the Internet: FRR's `traditional` hold time, and the other two as in RFC 4271, section 10.
+_MOST_HOLD_S, _MOST_CONNECT_S, _MOST_ADVERTISEMENT_S = 180, 120, 30
 
 
 def check_bgp(ledger: Ledger, fabric: Fabric) -> None:
@@ -58,11 +62,27 @@ def _check_end(ledger: Ledger, wiring: Wiring, own: Speaker, other: Speaker) -> 
                 "without the `datacenter` defaults FRR exchanges no route on a session that lacks a policy (RFC 8212)"
             )
             ledger.add("bgp-policy-required", switch.name, switch.routing_file, text)
-        holds = [_HOLD_S if end.hold_s is None else end.hold_s for end in (settings, other.neighbor.settings)]
-        if not holds[0] or min(holds) > _SLOW_HOLD_S:
-            text = f"a dead neighbour is noticed {f'only after {min(holds)} s' if holds[0] else 'by no timer'}"
-            ledger.add("bgp-timers", switch.name, switch.routing_file, text, own.port.name)
+        if fault := _timer_fault(settings, other.neighbor.settings):
+            ledger.add(fault[0], switch.name, switch.routing_file, fault[1], own.port.name)
     return True
+
+
+@lru_cache(maxsize=256)
+def _timer_fault(own: PeerSettings, other: PeerSettings) -> tuple[str, str] | None:
+    """A session takes the shorter of its two hold times."""
+    hold_s, far_hold_s = (_HOLD_S if end.hold_s is None else end.hold_s for end in (own, other))
+    retry = f"a session that is down is tried again only after {own.connect_s} s"
+    delay = f"routes are held back for up to {own.advertisement_s} s"
+    faults = (
+        (not hold_s, "bgp-too-slow", "a dead neighbour is noticed by no timer"),
+        (min(hold_s, far_hold_s) > _MOST_HOLD_S, "bgp-too-slow", f"the hold time is {hold_s} s"),
+        ((own.connect_s or 0) > _MOST_CONNECT_S, "bgp-too-slow", retry),
+        ((own.advertisement_s or 0) > _MOST_ADVERTISEMENT_S, "bgp-too-slow", delay),
+        (hold_s > _SLOW_S, "bgp-timers", f"the hold time is {hold_s} s"),
+        ((own.connect_s or 0) > _SLOW_S, "bgp-timers", retry),
+        (bool(own.advertisement_s), "bgp-timers", delay),
+    )
+    return next(((code, text) for applies, code, text in faults if applies), None)
 
 
 def _has_both_policies(settings: PeerSettings) -> bool:

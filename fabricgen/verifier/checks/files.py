@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from fabricgen.hardware.model import release_number
 from fabricgen.ipv4 import dotted
 from fabricgen.plan.model import Device
+from fabricgen.readback import nic_script
 from fabricgen.readback.switch import Switch
 from fabricgen.readback.values import Remark, quoted
 from fabricgen.verifier.ledger import Ledger
@@ -25,7 +26,8 @@ def check_remarks(ledger: Ledger, device: str, remarks: Iterable[Remark]) -> Non
         text = f"{remark.text} is not understood" if remark.kind == "unknown" else remark.text
         where = f"{remark.where[:200]}: " if remark.where.isprintable() and remark.where else ""
         ledger.add(_CODES[remark.kind], device, remark.file, where + text, topic=text)
-        if remark.kind != "unknown":
+        # A line of the script that is not understood may be the one that sets what seems to be missing.
+        if remark.kind != "unknown" or remark.file == nic_script.FILE:
             ledger.file_is_broken(device, remark.file)
 
 

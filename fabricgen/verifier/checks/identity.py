@@ -1,18 +1,16 @@
 """Who each switch says it is, and what two devices must not share."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from fabricgen.ipv4 import dotted
+from fabricgen.plan.intent import Site
 from fabricgen.plan.model import Device, Plan
 from fabricgen.readback.switch import Switch
-from fabricgen.readback.values import quoted
+from fabricgen.readback.values import Prefix, quoted
 from fabricgen.verifier.engine.wiring import Wiring
 from fabricgen.verifier.ledger import Ledger
-
-_MAC = re.compile(r"[0-9a-fA-F]{2}(:[0-9a-fA-F]{2}){5}")
 
 
 class Claim(NamedTuple):
@@ -45,6 +43,8 @@ def check_identities(ledger: Ledger, wiring: Wiring, addresses: Claims) -> None:
     for number, (device, switch) in enumerate(zip(wiring.devices, wiring.switches, strict=True)):
         for text in _identity_faults(wiring.plan, device, switch):
             ledger.add("switch-identity", device.name, switch.port_file, text)
+        for text in _management_faults(switch):
+            ledger.add("management-port", device.name, switch.port_file, text)
         _claim_addresses(wiring, number, addresses)
         if bgp := switch.routing.bgp:
             asns.add(bgp.asn, Claim(bgp.asn == device.asn, device.name, "", switch.routing_file))
@@ -62,7 +62,7 @@ def check_identities(ledger: Ledger, wiring: Wiring, addresses: Claims) -> None:
     at_fault = ledger.at_fault.get("identity", set())
     for device, switch in zip(wiring.devices, wiring.switches, strict=True):
         if device.name not in at_fault:
-            for file, text in _drift(device, switch):
+            for file, text in _drift(wiring.plan.site, device, switch):
                 ledger.add("plan-drift", device.name, file, text)
 
 
@@ -92,8 +92,8 @@ def _identity_faults(plan: Plan, device: Device, switch: Switch) -> Iterator[str
     if switch.nos != "sonic":
         return
     model, stated = plan.switch_models[device.model], switch.metadata
-    if not _MAC.fullmatch(stated.get("mac", "")):
-        yield "DEVICE_METADATA has no valid mac, so a reload would write the SKU's default ports under these"
+    if "mac" not in stated:
+        yield "DEVICE_METADATA has no mac, so a reload would write the SKU's default ports under these"
     if stated.get("hwsku") not in [sku.name for sku in model.skus]:
         yield f"the hwsku {quoted(stated.get('hwsku', ''))} is not one of {model.name}'s"
     for key, default, wanted, reason in (
@@ -106,7 +106,15 @@ def _identity_faults(plan: Plan, device: Device, switch: Switch) -> Iterator[str
             yield f"{key} is {quoted(stated.get(key, ''))} and not {quoted(wanted)}, so {reason}"
 
 
-def _drift(device: Device, switch: Switch) -> Iterator[tuple[str, str]]:
+def _management_faults(switch: Switch) -> Iterator[str]:
+    if not switch.management_up:
+        yield "eth0 is set down, so the switch cannot be reached"
+    for gateway in switch.management_gateways:
+        if switch.management and not any(address.holds(gateway) for address in switch.management):
+            yield f"the management gateway {dotted(gateway)} is not in eth0's subnet"
+
+
+def _drift(site: Site, device: Device, switch: Switch) -> Iterator[tuple[str, str]]:
     bgp = switch.routing.bgp
     if bgp and bgp.asn != device.asn:
         yield switch.routing_file, f"it runs AS {bgp.asn}, and devices.csv says {device.asn}"
@@ -116,3 +124,8 @@ def _drift(device: Device, switch: Switch) -> Iterator[tuple[str, str]]:
     ):
         if planned not in [address.ip for address in found]:
             yield switch.port_file, f"it lacks the {what} that devices.csv gives it"
+            return
+    if Prefix(device.mgmt_ip, site.mgmt_prefix_length) not in switch.management:
+        yield switch.port_file, f"its management address is not in a /{site.mgmt_prefix_length}"
+    if switch.management_gateways != [site.mgmt_gateway]:
+        yield switch.port_file, f"its management gateway is not {dotted(site.mgmt_gateway)}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from fabricgen.hardware.model import SwitchModel
 from fabricgen.ipv4 import dotted
 from fabricgen.plan.model import Link, Plan, Port
 from fabricgen.readback.switch import Interface
@@ -16,8 +15,6 @@ Fault = tuple[str, str, str]
 
 
 def check_links(ledger: Ledger, wiring: Wiring) -> None:
-    for number in range(len(wiring.names)):
-        _check_front_panel(ledger, wiring, number)
     for link in wiring.plan.links:
         for port, peer in ((link.b, link.a),) if link.nic else ((link.a, link.b), (link.b, link.a)):
             own, other = wiring.interface(port), None if link.nic else wiring.interface(peer)
@@ -60,34 +57,3 @@ def _share_a_subnet(own: Interface, other: Interface) -> bool:
     return any(
         a.network == b.network and a.ip != b.ip and a.length > 29 for a in own.addresses for b in other.addresses
     )
-
-
-def _check_front_panel(ledger: Ledger, wiring: Wiring, number: int) -> None:
-    device, switch = wiring.devices[number], wiring.switches[number]
-    model, links = wiring.plan.switch_models[device.model], wiring.links_of[device.name]
-
-    def add(code: str, port: str, text: str, topic: str = "") -> None:
-        if not ledger.has_fault(device.name, port):
-            ledger.add(code, device.name, switch.port_file, text, port, topic=topic)
-
-    if switch.nos != "sonic":
-        for name in switch.interfaces.keys() - links.keys():
-            if len(cage := name[3:].partition("s")[0]) > 4 or not 0 < int(cage) <= len(model.cages) + 2:
-                ledger.add("dangling-reference", device.name, switch.port_file, f"{model.name} has no such port", name)
-        return
-    for name, link in links.items():
-        if name in switch.interfaces and switch.interfaces[name].lanes != _lanes(model, wiring.port_at(link, number)):
-            add("port-lanes", name, "the port's lanes are not those of its cable's cage and leg")
-    owners: dict[int, str] = {}
-    for port in sorted(switch.interfaces.values(), key=lambda port: port.name not in links):
-        for lane in port.lanes:
-            if (owner := owners.setdefault(lane, port.name)) != port.name and not ledger.has_fault(device.name, owner):
-                add("port-lanes", port.name, f"lane {lane} also belongs to {owner}", "shared lane")
-        if port.name not in links and not 1000 <= port.speed_mbps <= len(port.lanes) * model.lane_gbps * 1000:
-            add("link-speed", port.name, f"the port's lanes cannot run at {port.speed_mbps:,} Mb/s")
-
-
-def _lanes(model: SwitchModel, port: Port) -> tuple[int, ...]:
-    lanes = model.cages[port.cage - 1].lanes
-    width = len(lanes) // port.split
-    return tuple(lanes[port.leg * width : (port.leg + 1) * width])

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from fabricgen.plan.intent import Roce
 from fabricgen.plan.model import Device, Endpoint, Plan
+from fabricgen.readback import dcqcn
 from fabricgen.readback.server import ALL_PORTS, NicPort, RdmaDevice, Server
-from fabricgen.readback.values import parse_prefix, quoted
+from fabricgen.readback.values import Remark, parse_prefix, quoted
+from fabricgen.verifier.checks.files import check_remarks
 from fabricgen.verifier.ledger import Ledger
 
 _SCRIPT = "roce-qos.sh"
@@ -16,6 +18,10 @@ Fault = tuple[str, str]
 def check_nics(ledger: Ledger, plan: Plan, device: Device, server: Server, lengths_m: dict[str, float]) -> None:
     """`lengths_m` gives the cable of each port."""
     driver, nic = plan.nic_models[device.model].driver, server.nic
+    check_remarks(ledger, device.name, _strangers(driver, device, server))
+    for name, value in sorted(nic.dcqcn):
+        if (planned := plan.roce.dcqcn.get(name, dcqcn.DEFAULTS[name])) != value:
+            ledger.add("plan-drift", device.name, _SCRIPT, f"{name} is {value:,}, and {planned:,} in the plan")
     for endpoint in device.endpoints:
         rdma = nic.rdma.get(endpoint.rdma) or RdmaDevice()
         if fault := next(_device_faults(plan.roce, driver, rdma), None):
@@ -27,6 +33,19 @@ def check_nics(ledger: Ledger, plan: Plan, device: Device, server: Server, lengt
     file, faults = ("hccl.env", _hccl_faults) if driver == "hccn" else ("nccl.conf", _nccl_faults)
     for text in faults(plan, device, server.library):
         ledger.add("collective-library", device.name, file, text)
+
+
+def _strangers(driver: str, device: Device, server: Server) -> Iterator[Remark]:
+    """A call for a device that is not there fails, and ends the script. Netplan may name ports off the fabric."""
+    ports = {_port_key(driver, endpoint, name) for endpoint in device.endpoints for name in endpoint.ports}
+    if driver != "hccn":
+        ports |= {name for name, interface in server.interfaces.items() if not interface.members}
+    for kind, unknown in (
+        ("port", server.nic.ports.keys() - ports),
+        ("RDMA device", server.nic.rdma.keys() - {endpoint.rdma for endpoint in device.endpoints}),
+    ):
+        for name in sorted(unknown):
+            yield Remark("dangling", _SCRIPT, "", f"the server has no {kind} {quoted(name)}")
 
 
 def _port_key(driver: str, endpoint: Endpoint, name: str) -> str:
@@ -57,8 +76,10 @@ def _port_faults(roce: Roce, driver: str, port: NicPort, length_m: float) -> Ite
     if priority != roce.priority:
         yield "nic-dscp", f"DSCP {roce.dscp} is not mapped to priority {roce.priority}"
     cnp_priority = port.dscp_priority.get(roce.cnp_dscp, roce.cnp_dscp // 8)
-    if roce.ecn and driver != "hccn" and cnp_priority == roce.priority:
+    if roce.ecn and driver != "hccn" and roce.priority in (cnp_priority, port.cnp_priority):
         yield "nic-congestion", "CNPs share the priority of RoCE data, and are paused with it"
+    if roce.priority in port.unserved:
+        yield "nic-congestion", f"the scheduler gives priority {roce.priority} no share, or limits its rate"
     if port.pfc != ({roce.priority} if roce.pfc else set()):
         found = f"on for priority {', '.join(map(str, sorted(port.pfc)))}" if port.pfc else "off"
         wanted = f"the switches pause priority {roce.priority}" if roce.pfc else f"transport {roce.transport} is lossy"
@@ -83,6 +104,8 @@ def _nccl_faults(plan: Plan, device: Device, settings: dict[str, str]) -> Iterat
     devices = {entry.partition(":")[0] for entry in listed[1:].split(",")}
     if not listed.startswith("=") or devices != {endpoint.rdma for endpoint in device.endpoints}:
         yield "NCCL_IB_HCA does not name exactly the fabric's RDMA devices, after a `=`"
+    elif any(entry.split(":")[1:2] not in ([], [""], ["1"]) for entry in listed.split(",")):
+        yield "NCCL_IB_HCA names a port other than 1, the only one that each RDMA device has"
     if not _holds_all(settings.get("NCCL_IB_ADDR_RANGE", "0.0.0.0/0"), device):
         yield "NCCL_IB_ADDR_RANGE leaves out some of the server's addresses"
     if plan.design.kind == "rail-only" and settings.get("NCCL_CROSS_NIC") != "0":

@@ -1,18 +1,22 @@
 """RoCE on each cabled switch port: classes, PFC, ECN, headroom and the watchdog."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from math import ceil
 
 from fabricgen.hardware.model import SwitchModel
 from fabricgen.plan.intent import Roce
 from fabricgen.readback.switch import Buffer, Interface, PortQos, Switch
 from fabricgen.verifier.checks.buffers import headroom_bytes, marking_bound_bytes
+from fabricgen.verifier.checks.tuning import tuning_fault
+from fabricgen.verifier.codes import CODES
 from fabricgen.verifier.engine.wiring import Wiring
 from fabricgen.verifier.ledger import Ledger
 
-HEADROOM_OVERSUBSCRIPTION = 4  # the vendors' own SKUs reach 2.7 with every port lossless
+_OVERSUBSCRIPTION = 4  # the vendors' own SKUs reach 2.7 with every port lossless
 _ETHERNET_BYTES = 18
 _CUMULUS_POOL, _CUMULUS_POOL_PERCENT = "roce-lossless", 50
 _CUMULUS_ALPHA = 1  # NVUE does not state it; this is what SONiC sets on the same chips
@@ -57,17 +61,22 @@ class _Switch:
     def __init__(self, ledger: Ledger, roce: Roce, model: SwitchModel, switch: Switch, groups: list[_Alike]) -> None:
         self.ledger, self.roce, self.model, self.switch, self.groups = ledger, roce, model, switch, groups
         self.ports = sum(len(group.names) for group in groups)
+        self.sku = next((sku for sku in model.skus if sku.name == switch.metadata.get("hwsku")), None)
 
     def check(self) -> None:
         """Each port gets its first fault only, since the later ones follow from it."""
         name, file = self.switch.name, self.switch.port_file
+        pool_fault = self._shared_headroom_fault() if self.roce.pfc else ""
         for group in self.groups:
-            if fault := next(self._faults(group), None):
-                topic = _topic(fault[1])
+            faults = list(islice(self._faults(group), 1))
+            if not pool_fault and all(CODES[code].severity == "warning" for code, _ in faults):
+                faults += filter(None, [tuning_fault(self.roce, self.model, self.sku, group.qos, group.speed_gbps)])
+            for code, text in faults:
+                topic = _topic(text)
                 for port in group.names:
-                    self.ledger.add(fault[0], name, file, fault[1], port, topic=topic)
-        if self.roce.pfc and (text := self._shared_headroom_fault()):
-            self.ledger.add("roce-headroom-pool", name, file, text, topic="pool")
+                    self.ledger.add(code, name, file, text, port, topic=topic)
+        if pool_fault:
+            self.ledger.add("roce-headroom-pool", name, file, pool_fault, topic="pool")
 
     def _faults(self, group: _Alike) -> Iterator[Fault]:
         roce, qos = self.roce, group.qos
@@ -105,8 +114,9 @@ class _Switch:
             yield "roce-queue", "RoCE's egress queue has no lossless profile, so it can drop before the input pauses"
 
     def _in_vendor_table(self, speed_gbps: int, length_m: int) -> bool:
-        skus = [sku for sku in self.model.skus if sku.name == self.switch.metadata.get("hwsku")]
-        return not skus or any((row.speed_gbps, row.length_m) == (speed_gbps, length_m) for row in skus[0].headroom)
+        return not self.sku or any(
+            (row.speed_gbps, row.length_m) == (speed_gbps, length_m) for row in self.sku.headroom
+        )
 
     def _bound_bytes(self, qos: PortQos, ports: int) -> float:
         if buffer := qos.groups[self.roce.priority]:
@@ -136,17 +146,17 @@ class _Switch:
             if (buffer := group.qos.groups[self.roce.priority]) and buffer.pool.headroom_bytes:
                 wanted[buffer.pool.name, buffer.pool.headroom_bytes] += buffer.xoff_bytes * len(group.names)
         for (name, size), total in wanted.items():
-            if total > size * HEADROOM_OVERSUBSCRIPTION:
+            if total > size * _OVERSUBSCRIPTION:
                 return (
                     f"the ports ask {total:,} bytes of headroom from the {size:,} of {name}, "
-                    f"which is more than {HEADROOM_OVERSUBSCRIPTION} to 1"
+                    f"which is more than {_OVERSUBSCRIPTION} to 1"
                 )
         return ""
 
 
 def _topic(text: str) -> str:
     """Texts that differ only in their numbers are one finding."""
-    return "".join(letter for letter in text if not letter.isdigit() and letter != ",")
+    return re.sub(r"[\d,]", "", text)
 
 
 def _limit_bytes(buffer: Buffer) -> float:
@@ -163,6 +173,11 @@ def _pfc_faults(roce: Roce, qos: PortQos) -> Iterator[Fault]:
         yield "roce-pfc", f"PFC is {found}, and {wanted}"
     if roce.pfc and qos.class_group[priority : priority + 1] != (priority,):
         yield "roce-pfc", f"RoCE does not enter priority group {priority}, the one that sends pauses"
+    if roce.pfc and qos.pause_group and qos.pause_group[priority] != priority:
+        yield (
+            "roce-pfc",
+            f"pauses for priority {priority} come from group {qos.pause_group[priority]}, which is not RoCE's",
+        )
     if roce.pfc and qos.pause_queue[priority : priority + 1] != (qos.class_queue[priority],):
         yield "roce-pfc", f"a pause for priority {priority} does not stop RoCE's queue"
 
