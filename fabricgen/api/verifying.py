@@ -16,13 +16,15 @@ def verify(
     down: Sequence[str] = (),
     batfish: str | None = None,
     junit: StrPath | None = None,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Proves the folder's configs offline. Returns what `verify --json` prints.
 
     `down` holds `DEVICE` or `DEVICE:PORT`, `batfish` is a server's `HOST[:PORT]`, and `junit` a file to write.
     """
     items = [down] if isinstance(down, str) else down
-    return run_verify(Path(folder), failures, items, batfish, None if junit is None else Path(junit)).to_dict()
+    report = None if junit is None else Path(junit)
+    return run_verify(Path(folder), failures, items, batfish, report, progress).to_dict()
 
 
 def run_verify(
@@ -31,7 +33,7 @@ def run_verify(
     down: Sequence[str],
     batfish: str | None,
     junit: Path | None,
-    progress: Progress = silent,
+    progress: Progress,
 ) -> CheckResult:
     from fabricgen.folder.plan_file import load_configured_plan
     from fabricgen.textio import write_file

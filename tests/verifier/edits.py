@@ -53,7 +53,7 @@ def _put(node, keys, value):
 def db(*keys, to):
     def edit(text):
         _put(tables := json.loads(text), keys, to)
-        return json.dumps(tables, indent=1)
+        return json.dumps(tables)
 
     return edit
 

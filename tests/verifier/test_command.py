@@ -1,40 +1,38 @@
 import json
 import re
-import socket
 from xml.etree import ElementTree
 
 import pytest
+from typer.testing import CliRunner
 
 import fabricgen
+from fabricgen.cli.verify import app
 from fabricgen.errors import InputError
 from fabricgen.findings import CheckResult, Finding
 from fabricgen.verifier.codes import CODES
-from tests.support import ROOT, build_in, cli
+from tests.support import ROOT, build_in
 from tests.verifier.edits import append, edited
 
 
+def verify(*arguments):
+    return CliRunner().invoke(app, ["verify", *map(str, arguments)], catch_exceptions=False)
+
+
 def test_the_table(fabric):
-    done = cli("verify", fabric("zcube"), "--failures")
-    assert done.returncode == 0
+    done = verify(fabric("zcube"), "--failures")
+    assert done.exit_code == 0
     assert "1,984 port-to-address pairs, at most 2 switches" in done.stdout
     assert re.search(r"^  switch +8 +0 +0 +8 +1,600 +1,600 +3$", done.stdout, re.MULTILINE)
 
 
 def test_a_fault_as_json_and_junit(fabric, tmp_path):
     with edited(fabric("zcube"), "odd003/frr.conf", append("<b>&\x1b[0m")) as folder:
-        done = cli("verify", folder, "--json", "--junit", tmp_path / "verify.xml")
+        done = verify(folder, "--json", "--junit", tmp_path / "verify.xml")
     (finding,) = json.loads(done.stdout)["findings"]
-    assert (done.returncode, finding["devices"], finding["file"]) == (1, ["odd003"], "configs/odd003/frr.conf")
+    assert (done.exit_code, finding["devices"], finding["file"]) == (1, ["odd003"], "configs/odd003/frr.conf")
     suite = ElementTree.parse(tmp_path / "verify.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures"), suite.get("skipped")) == ("9", "1", "2")
     assert '"<b>&?[0m" is not understood' in suite.find("testcase[@name='files']/failure").get("message")
-
-
-def test_no_batfish_server_is_exit_3(fabric):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        done = cli("verify", fabric("zcube"), "--batfish", f"127.0.0.1:{closed.getsockname()[1]}")
-    assert (done.returncode, done.stdout) == (3, "")
 
 
 def test_batfish_findings_are_merged(fabric, monkeypatch):

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
+import fabricgen
 from fabricgen import parallel
-from fabricgen.api.verifying import run_verify
 from fabricgen.readback import batches, folder
 from fabricgen.verifier import proof
 from fabricgen.verifier.checks import failures
@@ -21,7 +21,7 @@ def forks(monkeypatch):
 
 
 def verify(built, said):
-    return run_verify(built, True, [], None, None, said.append).to_dict()
+    return fabricgen.verify(built, failures=True, progress=said.append)
 
 
 def test_a_small_fabric_stays_in_one_process(fabric, forks):
