@@ -25,7 +25,7 @@ from fabricgen.analysis.workloads import RANDOM_WORKLOADS, WORKLOADS, WORST_CASE
 from fabricgen.errors import InputError, suggest
 from fabricgen.parallel import parallel_map
 from fabricgen.plan.model import Plan
-from fabricgen.progress import Progress
+from fabricgen.progress import Progress, silent
 
 OWN_FLOWS = "flows"
 _HOTTEST_OF_A_KIND = 3
@@ -76,9 +76,10 @@ def study_traffic(
     failures = [NONE] if study.fail is None else [NONE, _switch_to_fail(network, study.fail)]
     routes = [routes_without(failed) for failed in failures]
     healthy = Simulator(routes[0], study.connections, study.crossed)
-    drawn = {}
+    large = len(network.workers) >= PARALLEL_FROM_GPUS
+    tell, drawn = progress if large else silent, {}
     for workload in [*study.workloads, *([OWN_FLOWS] if own else [])]:
-        progress(f"{network.plan.name}: drawing {workload}")
+        tell(f"{network.plan.name}: drawing {workload}")
         bursts = _drawn(healthy, workload, study.all_seeds, own)
         if all(len(transfers.sender) for transfers in bursts):
             drawn[workload] = bursts, [reference_durations(network, transfers) for transfers in bursts]
@@ -98,9 +99,9 @@ def study_traffic(
         return result | _figures(runs) | _congestion(runs, references) | _hottest(network, runs[0])
 
     cases, results = list(product(drawn, routes, study.balancings)), []
-    for result in parallel_map(run_case, cases, pays=len(network.workers) >= PARALLEL_FROM_GPUS):
+    for result in parallel_map(run_case, cases, pays=large):
         results.append(result)
-        progress(f"{network.plan.name}: traffic, {len(results)} of {len(cases)} cases")
+        tell(f"{network.plan.name}: traffic, {len(results)} of {len(cases)} cases")
     return results, notes
 
 

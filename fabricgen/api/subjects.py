@@ -8,10 +8,13 @@ from fabricgen.analysis.comparison import Subject
 from fabricgen.analysis.configured import SwitchConfigs, configs_in, first_doubt
 from fabricgen.errors import InputError
 from fabricgen.folder.plan_file import load_plan
-from fabricgen.plan.model import Plan
+from fabricgen.plan.model import Device, Plan
 from fabricgen.planner.assemble import make_plan
 from fabricgen.readback.folder import read_switch
-from fabricgen.render.files import render_build
+from fabricgen.render.context import Context, Files
+from fabricgen.render.files import _RENDERERS
+from fabricgen.render.server.files import check_servers
+from fabricgen.render.templates import Templates
 from fabricgen.spec.load import Source, load_spec
 from fabricgen.verifier.routes import Routes
 
@@ -25,27 +28,28 @@ def subject_of(path: Path) -> Subject:
     return Subject(plan, partial(rendered_configs, source, plan))
 
 
-def rendered(source: Source, plan: Plan) -> Iterator[tuple[str, str | bytes]]:
+def switch_files(source: Source, plan: Plan) -> Iterator[tuple[Device, Files]]:
+    """Rendered one switch at a time, as `build` would write them."""
+    if plan.design.no_configs:
+        return
     templates = source.spec.site.templates
     with source.located():
-        yield from render_build(plan, source.folder / templates if templates else None)
+        check_servers(plan)
+        context = Context(plan, Templates(source.folder / templates if templates else None))
+        for device in plan.switches:
+            yield device, _RENDERERS[device.nos](context, device)
 
 
 def rendered_configs(source: Source, plan: Plan) -> SwitchConfigs:
-    """The switches' files as `build` would write them, read back."""
     if plan.design.no_configs:
         return None
-    files: dict[str, dict[str, str]] = {device.name: {} for device in plan.switches}
-    for path, content in rendered(source, plan):
-        device, _, name = path.removeprefix("configs/").partition("/")
-        if device not in files:  # the switches come first
-            break
-        files[device][name] = content if isinstance(content, str) else content.decode()
-    switches = {device.name: read_switch(device.name, device.nos, files[device.name]) for device in plan.switches}
-    for name, switch in switches.items():
+    switches = {}
+    for device, files in switch_files(source, plan):
+        texts = {name: content if isinstance(content, str) else content.decode() for name, content in files.items()}
+        switch = switches[device.name] = read_switch(device.name, device.nos, texts)
         if doubt := first_doubt(switch):
             raise InputError(
-                f"{plan.name}: the config of {name} is not understood ({doubt}), so its routes cannot be "
+                f"{plan.name}: the config of {device.name} is not understood ({doubt}), so its routes cannot be "
                 "computed. Build the spec and run verify, or compare with --no-traffic."
             )
     return Routes(plan, switches)

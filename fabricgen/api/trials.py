@@ -15,7 +15,7 @@ from fabricgen.analysis.network import Network
 from fabricgen.analysis.paths import path_figures
 from fabricgen.analysis.search import speed_percent
 from fabricgen.analysis.traffic import Study, configured_balancing
-from fabricgen.api.subjects import rendered, rendered_configs
+from fabricgen.api.subjects import rendered_configs, switch_files
 from fabricgen.cost.price_sheet import add_price_sheet
 from fabricgen.errors import InputError
 from fabricgen.parallel import parallel_map
@@ -106,7 +106,7 @@ class Trials:
                     other_source, other = self._made(smaller)
                     if len(other.switches) <= len(plan.switches) and len(other.links) < len(plan.links):
                         spec, source, plan = smaller, other_source, other
-            next(rendered(source, plan))  # a renderer may refuse the model
+            next(switch_files(source, plan), None)  # a renderer may refuse the model
         except InputError as error:
             return _reason(spec["name"], error)
         if self._prices:

@@ -9,6 +9,7 @@ from fabricgen.cabling import collect, sources
 from fabricgen.deployer.runner import HostResult
 from fabricgen.errors import InputError
 from tests.cabling.support import FABRICS, Floor, json0, write_dumps
+from tests.cli.support import invoke
 from tests.support import build_in, cli
 
 
@@ -18,14 +19,14 @@ def folder(tmp_path_factory):
 
 
 def test_exit_statuses(folder, tmp_path):
-    done = cli("cabling", "check", folder, folder / "cables.csv")
-    assert (done.returncode, done.stdout.split("\n")[0]) == (0, "96 links: 96 correct.")
+    done = invoke("cabling", "check", folder, folder / "cables.csv")
+    assert (done.exit_code, done.stdout.split("\n")[0]) == (0, "96 links: 96 correct.")
     floor = Floor()
     floor.swap(("gpu0001", "rail0p0"), ("gpu0001", "rail1p0"))
     seen = write_dumps(tmp_path / "seen", floor.heard(), json0)
     rack = floor.plan.by_name()["gpu0001"].rack
-    done = cli("cabling", "check", folder, seen, "--rack", rack, "--json")
-    assert done.returncode == 1
+    done = invoke("cabling", "check", folder, seen, "--rack", rack, "--json")
+    assert done.exit_code == 1
     assert json.loads(done.stdout) == fabricgen.cabling_check(folder, seen, racks=[rack])
     done = cli("cabling", "check", folder, tmp_path / "absent")
     assert (done.returncode, done.stdout) == (2, "")

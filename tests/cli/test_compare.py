@@ -1,16 +1,15 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
 
 import fabricgen
-from fabricgen.cli import app
 from fabricgen.errors import InputError
+from tests.cli.support import invoke
 from tests.support import build_in, spec_text
 
 
 def run(*args):
-    result = CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False)
+    result = invoke(*args)
     assert result.exit_code == 0
     return result.stdout
 
@@ -60,6 +59,13 @@ def test_a_build_folder_is_measured_with_the_users_flows(tmp_path):
     assert row(text, "utilisation_percent").split()[1:] == ["-10%", "+11.11%"]
     assert [row(text, label).split()[-1] for label in ("throughput", "P50", "P99")] == ["0.40", "10.0", "10.0"]
     assert "1 of the 2 transfers in flows.csv stay inside a server" in text
+
+
+def test_a_spec_and_its_build_give_the_same_figures(tmp_path):
+    out = build_in(tmp_path, count=2, topology={"gpus_per_switch": 4})
+    planned, built = fabricgen.compare([tmp_path / "spec.yaml", out], workloads=["incast"], seeds=1)["designs"]
+    assert {key for key in planned if planned[key] != built[key]} == {"name", "source"}
+    assert {case["lost_percent"] for case in planned["traffic"]} == {0}
 
 
 def test_a_fabric_with_uplinks_for_servers_that_it_lacks_is_pointed_out(tmp_path):

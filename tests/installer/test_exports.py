@@ -15,8 +15,9 @@ from fabricgen.errors import InputError
 from fabricgen.folder.plan_file import load_plan
 from fabricgen.installer import cvt, drawings, labels, netbox, slurm, workbook
 from fabricgen.installer.xlsx import Page, workbook_bytes
+from tests.cli.support import invoke
 from tests.physical.support import FABRICS, SHUFFLED
-from tests.support import build_in, cli, contents, plan_of, rows
+from tests.support import build_in, contents, plan_of, rows
 
 SPREAD = SHUFFLED | {"room": {"rack_power_kw": 15, "reserved_racks": ["B01"]}, "servers": {"capacity": 2}}
 FORMATS = ("workbook", "labels", "drawings", "netbox", "cvt", "slurm")
@@ -206,7 +207,7 @@ def test_a_ticked_workbook_is_not_lost(folder):
 
 
 def test_the_command_writes_the_file_that_is_named(folder, tmp_path):
-    result = cli("export", "slurm", folder, "-o", tmp_path / "etc/tree.conf", "--json")
+    result = invoke("export", "slurm", folder, "-o", tmp_path / "etc/tree.conf", "--json")
     assert json.loads(result.stdout)["files"] == ["tree.conf"]
     assert "SwitchName=" in (tmp_path / "etc/tree.conf").read_text()
 

@@ -7,9 +7,14 @@ import fabricgen
 from tests.support import build_in, program
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
-    flags = ["--disable-background-networking", *["--no-sandbox"] * (os.geteuid() == 0)]
+    flags = [
+        "--disable-background-networking",
+        "--disable-gpu",
+        "--disable-software-rasterizer",
+        *["--no-sandbox"] * (os.geteuid() == 0),
+    ]
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(
             executable_path=program("chromium"), args=flags, chromium_sandbox=os.geteuid() != 0

@@ -7,14 +7,15 @@ import fabricgen
 from fabricgen.errors import InputError
 from fabricgen.findings import CheckResult, Finding
 from fabricgen.reporter.checks import Check
-from tests.support import build_in, cli, contents, rows
+from tests.cli.support import invoke
+from tests.support import build_in, contents, rows
 
 
 def test_the_same_folder_gives_the_same_page_wherever_it_is(zcube, tmp_path):
     folder = shutil.copytree(zcube, tmp_path / "elsewhere")
     (folder / "report.html").unlink()
-    done = cli("report", folder)
-    assert done.returncode == 0, done.stderr
+    done = invoke("report", folder)
+    assert done.exit_code == 0, done.stderr
     assert str(folder / "report.html") in done.stdout
     assert "cabling   skipped: Add --observed" in done.stdout
     assert contents(folder) == contents(zcube)
@@ -24,9 +25,9 @@ def test_a_fault_gives_status_1_and_still_a_page(zcube, tmp_path):
     first, second, *rest = (zcube / "links.csv").read_text().splitlines()
     (tmp_path / "seen.csv").write_text("\n".join([first, *rest]))
     page = tmp_path / "new" / "page.html"
-    done = cli("report", zcube, "-o", page, "--observed", tmp_path / "seen.csv", "--failures", "--json")
+    done = invoke("report", zcube, "-o", page, "--observed", tmp_path / "seen.csv", "--failures", "--json")
     result = json.loads(done.stdout)
-    assert (done.returncode, result["ok"]) == (1, False)
+    assert (done.exit_code, result["ok"]) == (1, False)
     assert {check["name"]: check["status"] for check in result["checks"]} == {
         "verify": "passed",
         "failures": "passed",

@@ -8,13 +8,11 @@ from fabricgen.analysis.network import Network
 from fabricgen.analysis.routes import shortest_routes
 from fabricgen.api.building import collector_paused
 from fabricgen.cost.summary import costs_of
-from fabricgen.planner.assemble import make_plan
+from fabricgen.folder.plan_file import load_plan
 from fabricgen.reporter.evidence import Evidence
 from fabricgen.reporter.fabric_page import fabric_html
 from fabricgen.reporter.forwarding import forwarding_data
 from fabricgen.reporter.page import write_page
-from fabricgen.spec.load import load_spec
-from tests.support import shared
 
 pytestmark = pytest.mark.xdist_group("browser")
 HOTTEST_RGB = [150, 18, 58]
@@ -26,9 +24,9 @@ COUNT_PIXELS = """(canvas, rgb) => {
 }"""
 
 
-def test_16384_gpus_make_a_small_page_in_which_one_hot_link_still_shows(tmp_path, visit):
+def test_16384_gpus_make_a_small_page_in_which_one_hot_link_still_shows(tmp_path, visit, shared_build):
     with collector_paused():
-        plan = make_plan(load_spec(shared("specs/zcube-16384.yaml")))
+        plan = load_plan(shared_build("zcube-16384"))
         routes = forwarding_data(shortest_routes(Network(plan))) | {"note": "", "down": []}
         percent = np.zeros(2 * len(plan.links), dtype=np.uint8)
         percent[-1] = 100
