@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from fabricgen.folder.plan_file import load_plan
-from fabricgen.readback.folder import load_configs, read_switch
+from fabricgen.readback.folder import load_switches, read_switch
 from fabricgen.readback.frr import read_frr
 from fabricgen.readback.frr_text import frr_text
 from fabricgen.readback.host_files import read_server
@@ -37,9 +37,9 @@ router bgp 65001
 """
 
 
-def configs(folder, **spec):
+def switches(folder, **spec):
     out = build_in(folder, topology={"gpus_per_switch": 8, **spec.pop("topology", {})}, **spec)
-    return load_configs(out, load_plan(out))
+    return load_switches(out, load_plan(out))
 
 
 def without_descriptions(routing):
@@ -67,7 +67,7 @@ def test_the_translation_reads_back_and_frr_accepts_it(tmp_path):
     }
     for switch in (
         read_switch("s", "sonic", {"frr.conf": HAND_WRITTEN}),
-        configs(tmp_path, nos="cumulus", **pinned).switches["odd005"],
+        switches(tmp_path, nos="cumulus", **pinned)["odd005"],
     ):
         (tmp_path / "frr.conf").write_text(text := frr_text(switch))
         routing, remarks, _ = read_frr(text)
@@ -77,7 +77,7 @@ def test_the_translation_reads_back_and_frr_accepts_it(tmp_path):
 
 def test_both_noses_and_dialects_give_one_routing(tmp_path):
     sonic, new, old = (
-        without_descriptions(configs(tmp_path, **spec).switches["odd001"].routing)
+        without_descriptions(switches(tmp_path, **spec)["odd001"].routing)
         for spec in ({}, {"nos": "cumulus"}, {"nos": "cumulus", "switches": {"release": "5.14"}})
     )
     assert sonic == new == old

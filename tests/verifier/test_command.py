@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 import fabricgen
-from fabricgen.cli.verify import app
+from fabricgen.cli import app
 from fabricgen.errors import InputError
 from fabricgen.findings import CheckResult, Finding
 from fabricgen.verifier.codes import CODES

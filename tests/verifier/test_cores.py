@@ -25,7 +25,7 @@ def verify(built, said):
 
 
 def test_a_small_fabric_stays_in_one_process(fabric, forks):
-    assert verify(fabric("zcube-8-a-side"), [])["ok"]
+    assert verify(fabric("zcube"), [])["ok"]
     assert not forks
 
 

@@ -45,6 +45,7 @@ def test_a_mangled_file_gives_findings(fabric, name, file):
     parts = re.split(r"([\w./-]+)", text)
     words = st.sampled_from(ODD) | st.sampled_from(sorted(set(parts[1::2]))) | st.text(max_size=3)
     verdicts = set()
+    sweep = not file.startswith("gpu")  # the failure sweep reads no file of a server
 
     @settings(max_examples=25)
     @given(st.lists(words, min_size=1, max_size=3), st.randoms(use_true_random=True))
@@ -54,7 +55,7 @@ def test_a_mangled_file_gives_findings(fabric, name, file):
             changed[chance.randrange(1, len(parts), 2)] = word
         assume(changed != parts)
         with edited(folder, file, lambda _: "".join(changed)):
-            verdicts.add(fabricgen.verify(folder, failures=True)["ok"])
+            verdicts.add(fabricgen.verify(folder, failures=sweep)["ok"])
 
     check()
     assert False in verdicts

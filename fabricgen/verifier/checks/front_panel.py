@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from fabricgen.hardware.model import Cage, SwitchModel
 from fabricgen.plan.model import Port
@@ -41,16 +42,24 @@ def _sonic_faults(model: SwitchModel, switch: Switch, cabled: dict[str, Port]) -
     if faults := list(_lane_faults(model, switch, cabled)):
         yield from faults
         return
-    cages = {lane: cage for cage in model.cages for lane in cage.lanes}
+    places = {lane: place for place, cage in enumerate(model.cages) for lane in cage.lanes}
     legs: dict[int, list[Interface]] = defaultdict(list)
     for port in switch.interfaces.values():
-        if port.lanes and (cage := cages.get(port.lanes[0])) and cages.get(port.lanes[-1]) is cage:
-            legs[cage.lanes[0]].append(port)
-        elif not cages.keys().isdisjoint(port.lanes):
+        if port.lanes and (place := places.get(port.lanes[0])) is not None and places.get(port.lanes[-1]) == place:
+            legs[place].append(port)
+        elif not places.keys().isdisjoint(port.lanes):
             yield "port-lanes", port.name, "the port's lanes are not all in one cage", ""
-    for lane, ports in legs.items():
-        yield from _leg_faults(cages[lane], ports, cabled)
-        yield from _mode_faults(switch, cages[lane], ports)
+    for place, ports in legs.items():
+        cage = model.cages[place]
+        yield from _leg_faults(cage, ports, cabled)
+        mode = switch.breakout_modes.get(name := f"Ethernet{cage.base}")  # the table is optional
+        if mode is not None and not _fits(mode, len(cage.lanes), *[(len(p.lanes), p.speed_mbps) for p in ports]):
+            yield (
+                "port-cage",
+                name,
+                f"BREAKOUT_CFG has {quoted(mode)}, which is not how the cage's ports are set",
+                "mode",
+            )
 
 
 def _lane_faults(model: SwitchModel, switch: Switch, cabled: dict[str, Port]) -> Iterator[Fault]:
@@ -61,11 +70,14 @@ def _lane_faults(model: SwitchModel, switch: Switch, cabled: dict[str, Port]) ->
         if (port := switch.interfaces.get(name)) and list(port.lanes) != lanes[end.leg * width : (end.leg + 1) * width]:
             misplaced.add(name)
             yield "port-lanes", name, "the port's lanes are not those of its cable's cage and leg", ""
+    ports = switch.interfaces.values()
+    used = [lane for port in ports for lane in port.lanes]
     owners: dict[int, str] = {}
-    for port in sorted(switch.interfaces.values(), key=lambda port: port.name not in cabled):
+    for port in sorted(ports, key=lambda port: port.name not in cabled) if len(set(used)) < len(used) else ():
         for lane in port.lanes:
             if (owner := owners.setdefault(lane, port.name)) != port.name and owner not in misplaced:
                 yield "port-lanes", port.name, f"lane {lane} also belongs to {owner}", "shared lane"
+    for port in ports:
         if port.name not in cabled and not 1000 <= port.speed_mbps <= len(port.lanes) * model.lane_gbps * 1000:
             yield "link-speed", port.name, f"the port's lanes cannot run at {port.speed_mbps:,} Mb/s", ""
 
@@ -85,14 +97,10 @@ def _leg_faults(cage: Cage, ports: list[Interface], cabled: dict[str, Port]) -> 
                 yield "plan-drift", port.name, text, "alias"
 
 
-def _mode_faults(switch: Switch, cage: Cage, ports: list[Interface]) -> Iterator[Fault]:
-    """BREAKOUT_CFG is optional. A mode such as `2x400G[200G]` gives the number of ports, and their speeds."""
-    if (mode := switch.breakout_modes.get(name := f"Ethernet{cage.base}")) is None:
-        return
+@lru_cache(maxsize=256)
+def _fits(mode: str, lanes: int, *ports: tuple[int, int]) -> bool:
+    """A mode such as `2x400G[200G]` gives the number of ports and their speeds. A port is its lanes and Mb/s."""
     count = sum(map(int, re.findall(r"(\d{1,2})x", mode)))
-    speeds_mbps = {int(speed) * 1000 for speed in re.findall(r"(\d{1,4})G", mode)}
-    widths = {len(port.lanes) for port in ports}
-    if (len(widths) == 1 and count * min(widths) != len(cage.lanes)) or speeds_mbps.isdisjoint(
-        port.speed_mbps for port in ports
-    ):
-        yield "port-cage", name, f"BREAKOUT_CFG has {quoted(mode)}, which is not how the cage's ports are set", "mode"
+    speeds_mbps = {int(speed) * 1000 for speed in re.findall(r"(\d{1,4})[G,\]]", mode)}
+    widths = {width for width, _ in ports}
+    return (len(widths) > 1 or count * min(widths) == lanes) and any(speed in speeds_mbps for _, speed in ports)
