@@ -6,7 +6,7 @@ import re
 import pytest
 
 import fabricgen
-from tests.support import build_in
+from tests.support import build_in, shared
 from tests.verifier.edits import GONE, append, bgp_line, both, db, edited, nvue, sub
 
 DB, FRR, SCRIPT = ("tiny", "odd001/config_db.json"), ("tiny", "odd001/frr.conf"), ("tiny", "gpu0001/roce-qos.sh")
@@ -119,6 +119,13 @@ def test_values_from_the_spec_raise_nothing(tmp_path):
     roce = {"ecn": {"min_bytes": 7000, "max_bytes": 200_000}, "watchdog_ms": 5000, "dcqcn": {"rpg_gd": 9}}
     switches = {"roles": {"even": {"nos": "cumulus"}}}
     assert fabricgen.verify(build_in(tmp_path, count=1, roce=roce, switches=switches))["findings"] == []
+
+
+def test_a_model_of_the_users_has_the_pools_of_its_breakout(tmp_path):
+    ports = shared("data/sonic/platforms/x86_64-nvidia_sn5600-r0/platform.json")
+    mine = {"like": "nvidia-sn5600", "platform_json": str(ports), "platform": "p", "hwsku": "s"}
+    folder = build_in(tmp_path, count=1, model="mine", hardware={"switches": {"mine": mine}})
+    assert fabricgen.verify(folder)["findings"] == []
 
 
 def test_every_field_that_is_rendered_is_checked(fabric):

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import ceil
 
-from fabricgen.hardware.model import SwitchModel
+from fabricgen.hardware.model import Sku, SwitchModel
 from fabricgen.plan.intent import Roce
+from fabricgen.plan.model import Device
 from fabricgen.readback.switch import Buffer, Interface, PortQos, Switch
 from fabricgen.verifier.checks.buffers import headroom_bytes, marking_bound_bytes
 from fabricgen.verifier.checks.tuning import tuning_fault
@@ -53,15 +54,24 @@ def check_roce(ledger: Ledger, wiring: Wiring) -> None:
                 groups[key].names.append(name)
                 if not link.nic:
                     uplinks.append(port)
-        _Switch(ledger, plan.roce, plan.switch_models[device.model], switch, list(groups.values())).check()
+        model = plan.switch_models[device.model]
+        _Switch(ledger, plan.roce, model, _sku(model, device, switch), switch, list(groups.values())).check()
         _check_transport(ledger, plan.roce, switch, uplinks)
 
 
+def _sku(model: SwitchModel, device: Device, switch: Switch) -> Sku | None:
+    """A user's own model gives one name to the SKUs of all its breakouts."""
+    named = [sku for sku in model.skus if sku.name == switch.metadata.get("hwsku")]
+    return replace(model, skus=named).sku_for(device.main_split) if named else None
+
+
 class _Switch:
-    def __init__(self, ledger: Ledger, roce: Roce, model: SwitchModel, switch: Switch, groups: list[_Alike]) -> None:
+    def __init__(
+        self, ledger: Ledger, roce: Roce, model: SwitchModel, sku: Sku | None, switch: Switch, groups: list[_Alike]
+    ) -> None:
         self.ledger, self.roce, self.model, self.switch, self.groups = ledger, roce, model, switch, groups
         self.ports = sum(len(group.names) for group in groups)
-        self.sku = next((sku for sku in model.skus if sku.name == switch.metadata.get("hwsku")), None)
+        self.sku = sku
 
     def check(self) -> None:
         """Each port gets its first fault only, since the later ones follow from it."""
