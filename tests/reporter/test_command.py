@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -51,6 +52,14 @@ def test_bad_names_are_refused_and_nothing_is_lost(zcube, options, message):
     with pytest.raises(InputError, match=message):
         fabricgen.report(zcube, **{key: zcube / name for key, name in options.items()})
     assert contents(zcube) == before
+
+
+def test_no_loads_are_drawn_from_a_setting_that_the_route_model_leaves_out(zcube, tmp_path):
+    folder = shutil.copytree(zcube, tmp_path / "out")
+    conf = folder / "configs/odd001/frr.conf"
+    conf.write_text(re.sub(r"(?m)^route-map .* permit .*\n", r"\g<0> set local-preference 200\n", conf.read_text()))
+    fabricgen.report(folder)
+    assert "its routes are unknown" in (folder / "report.html").read_text()
 
 
 def test_failures_cannot_be_asked_of_a_fabric_with_no_configs(tmp_path):
