@@ -49,7 +49,7 @@ class Row:
         text = re.sub(r"[ ']", "", self[column])
         if re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", text):
             whole = re.sub("[.,]", "", text)
-            raise self.error(f'{column} "{text}" may be a fraction or {whole}. Write {whole}, or {text}0.')
+            raise self.error(f'{column} "{text}" may be a fraction or {whole}. Write {whole}, or a fourth decimal.')
         for group, point in (",.", ".,"):
             if re.fullmatch(rf"[+-]?{_GROUPED % re.escape(group)}(?:{re.escape(point)}\d+)?", text):
                 text = text.replace(group, "")

@@ -68,11 +68,10 @@ def build(
     from fabricgen.spec.load import load_spec
 
     source = load_spec(Path(spec))
-    templates = source.spec.site.templates
     announce_planning(source, progress)
     with collector_paused(), source.located():
         plan, moved = plan_keeping(source, lock_path(Path(spec)), Path(previous) if previous else None, replan)
-        kept = write_build(Path(output), render_build(plan, source.folder / templates if templates else None, progress))
+        kept = write_build(Path(output), render_build(plan, source.templates, progress))
     summary = summarise(plan)
     summary["folder"] = str(output)
     summary["moved"] = moved

@@ -11,10 +11,8 @@ from fabricgen.folder.plan_file import load_plan
 from fabricgen.plan.model import Device, Plan
 from fabricgen.planner.assemble import make_plan
 from fabricgen.readback.folder import read_switch
-from fabricgen.render.context import Context, Files
-from fabricgen.render.files import _RENDERERS
-from fabricgen.render.server.files import check_servers
-from fabricgen.render.templates import Templates
+from fabricgen.render.context import Files
+from fabricgen.render.files import checked_context, device_files
 from fabricgen.spec.load import Source, load_spec
 from fabricgen.verifier.routes import Routes
 
@@ -32,12 +30,10 @@ def switch_files(source: Source, plan: Plan) -> Iterator[tuple[Device, Files]]:
     """Rendered one switch at a time, as `build` would write them."""
     if plan.design.no_configs:
         return
-    templates = source.spec.site.templates
     with source.located():
-        check_servers(plan)
-        context = Context(plan, Templates(source.folder / templates if templates else None))
+        context = checked_context(plan, source.templates)
         for device in plan.switches:
-            yield device, _RENDERERS[device.nos](context, device)
+            yield device, device_files(context, device)
 
 
 def rendered_configs(source: Source, plan: Plan) -> SwitchConfigs:

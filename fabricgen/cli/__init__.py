@@ -14,6 +14,8 @@ for _name in _MODULES:
 
 
 def main() -> None:
+    # numpy would start a thread a core, which costs more CPU than any of our matrices do.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="fabricgen")
     except FabricgenError as error:

@@ -49,6 +49,12 @@ def _check_settings(spec: Spec, kind: str, problems: Problems) -> None:
             problems.add(("roce", key), f"roce.{data} equals roce.{cnp}, so CNPs would queue behind data. Change one.")
     if roce.ecn.min_bytes > roce.ecn.max_bytes:
         problems.add("roce.ecn", f"roce.ecn.min_bytes is above max_bytes ({roce.ecn.max_bytes:,}). Lower it.")
+    elif roce.ecn.max_bytes < roce.server_mtu:
+        problems.add(
+            "roce.ecn.max_bytes",
+            f"roce.ecn.max_bytes is less than one frame ({roce.server_mtu:,}), so any queue at all would slow the "
+            "senders. Give it in bytes, not kilobytes.",
+        )
     if roce.server_mtu > roce.switch_mtu:
         problems.add("roce.server_mtu", f"roce.server_mtu is above switch_mtu ({roce.switch_mtu}). Lower it.")
     if roce.dcqcn and kind not in ("dcqcn", "ecn"):

@@ -36,8 +36,7 @@ def render_build(
         lambda: {"bom.csv": bom_csv(plan.costs)},
     ]
     if not plan.design.no_configs:
-        check_servers(plan)
-        context = Context(plan, Templates(user_templates))
+        context = checked_context(plan, user_templates)
         jobs.append(lambda: {"inventory/hosts.yaml": inventory.hosts_yaml(plan)})
         starts = range(0, len(plan.devices), _BATCH_DEVICES)
         jobs += [partial(_configs, context, plan.devices[start : start + _BATCH_DEVICES]) for start in starts]
@@ -51,9 +50,18 @@ def render_build(
     yield PLAN_FILE, plan_bytes(plan)
 
 
+def checked_context(plan: Plan, user_templates: Path | None) -> Context:
+    check_servers(plan)
+    return Context(plan, Templates(user_templates))
+
+
+def device_files(context: Context, device: Device) -> Files:
+    return _RENDERERS[device.nos](context, device)
+
+
 def _configs(context: Context, devices: list[Device]) -> Files:
     return {
         f"configs/{device.name}/{name}": content
         for device in devices
-        for name, content in _RENDERERS[device.nos](context, device).items()
+        for name, content in device_files(context, device).items()
     }

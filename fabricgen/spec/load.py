@@ -23,6 +23,10 @@ class Source:
     folder: Path
     document: Document
 
+    @property
+    def templates(self) -> Path | None:
+        return self.folder / self.spec.site.templates if self.spec.site.templates else None
+
     @contextmanager
     def located(self) -> Iterator[None]:
         """Gives a SpecError from a later stage its file, line and column."""

@@ -128,3 +128,14 @@ def test_bad_input_is_named(tmp_path, spec, message):
         build_in(tmp_path, **spec)
     assert caught.value.exit_code == 2
     assert [path.name for path in tmp_path.iterdir()] == ["spec.yaml"]
+
+
+def test_ecn_thresholds_in_kilobytes_are_refused(tmp_path):
+    with pytest.raises(FabricgenError, match=r"max_bytes is less than one frame \(9,000\)"):
+        build_in(tmp_path, roce={"ecn": {"min_bytes": 1500, "max_bytes": 3000}})
+
+
+def test_a_long_list_of_faults_is_cut_short(tmp_path):
+    with pytest.raises(FabricgenError, match=r"and more\. Mend these first") as caught:
+        build_in(tmp_path, naming={"server": [[]] * 400})
+    assert len(str(caught.value).splitlines()) == 51
