@@ -17,7 +17,8 @@ from fabricgen.textio import read_text
 
 PACKAGE = Path(__file__).resolve().parent.parent
 _LAUNCHER = """#!/opt/lab/python -IS
-import sys
+import gc, sys
+gc.disable()
 sys.path += {libraries!r}
 sys.modules["fabricgen"] = package = type(sys)("fabricgen")  # skips the imports of the public API
 package.__path__ = ["/opt/lab/fabricgen"]

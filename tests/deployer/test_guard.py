@@ -39,6 +39,10 @@ class Machine(Host):
         address = {"family": "inet", "local": "192.0.2.9", "prefixlen": 24}
         links = [{"ifname": name, "flags": [], "addr_info": [address] * (name == "eth0")} for name in PORTS]
         failed = line.startswith(self.fails) and (self.always or self.read(UNIT) == NEW[UNIT])
+        if "is-active" in command:
+            return subprocess.CompletedProcess(
+                command, 0, ("failed\n" if failed else "active\n") * len(command[2:]), ""
+            )
         return subprocess.CompletedProcess(command, int(failed), json.dumps(links if "addr" in line else []), "")
 
     def recall(self, name):

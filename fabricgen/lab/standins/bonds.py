@@ -5,6 +5,7 @@ bits of the source port (or ICMP echo ID), and passes the members' IP and ARP fr
 leaves by one member only, so the other switch learns nothing unless something announces the address there.
 """
 
+import gc
 import socket
 
 from fabricgen.lab.standins import node, ports, units
@@ -65,6 +66,7 @@ def watch(members: dict[str, list[str]]) -> None:
 
 def monitor(arguments: list[str]) -> None:
     """The bond's link monitor."""
+    gc.enable()  # the other stand-ins end too soon to need it
     members: dict[str, list[str]] = node.load(_MEMBERS)["members"]
     live: dict[str, list[str]] = {}
     bases = dict.fromkeys(members, 0)

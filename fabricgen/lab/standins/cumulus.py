@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 from typing import TYPE_CHECKING, Any
 
 from fabricgen.lab.standins import daemons, node, ports, revisions
@@ -160,7 +159,7 @@ def _apply_account(settings: Tree) -> None:
     if user not in dig(settings, "system", "aaa", "user"):
         source, target = target, source
     if os.path.exists(source):
-        shutil.move(source, target)
+        os.rename(source, target)
 
 
 def _frr_conf(switch: "Switch", settings: Tree) -> str:
@@ -182,7 +181,12 @@ def _frr_conf(switch: "Switch", settings: Tree) -> str:
 def _apply_routing(text: str) -> None:
     old = node.read(_FRR, "")
     node.write(_FRR, text)
-    if not daemons.is_running("bgpd") or ("\nip route " in text and not daemons.is_running("staticd")):
+    blank = all(line.startswith((daemons.PLAIN_NEXT_HOPS, "frr ", "hostname ", "!")) for line in old.splitlines())
+    if (
+        (blank and old != text)
+        or not daemons.is_running("bgpd")
+        or ("\nip route " in text and not daemons.is_running("staticd"))
+    ):
         start_frr()
     elif old != text and not _toggled(old, text):
         node.run("/usr/bin/python3", "/usr/lib/frr/frr-reload.py", "--reload", "--stdout", _FRR)

@@ -1,7 +1,7 @@
 """The real daemons: FRR, lldpd and sshd."""
 
 import os
-import shutil
+import pwd
 import signal
 import time
 from contextlib import suppress
@@ -51,13 +51,14 @@ def _daemonise(*argv: str) -> None:
 def start_frr(*zebra_options: str, more: tuple[str, ...] = ()) -> str:
     """Starts the daemons that are not running, and loads /etc/frr/frr.conf. Returns what FRR refused in it."""
     os.makedirs("/run/frr", exist_ok=True)
-    shutil.chown("/run/frr", "frr", "frr")
+    os.chown("/run/frr", *pwd.getpwnam("frr")[2:4])
     for daemon in ("zebra", *more, "bgpd"):
         if not is_running(daemon):
             # A small netlink buffer loses addresses that are added in a burst.
             options = ("-s", "90000000", *zebra_options) if daemon == "zebra" else ()
             _daemonise(f"/usr/lib/frr/{daemon}", "-d", "-P", "0", "-f", "/dev/null", "-F", "datacenter", *options)
-    node.run(VTYSH, "-c", "configure", "-c", PLAIN_NEXT_HOPS)
+    if not node.read("/etc/frr/frr.conf", "").startswith(PLAIN_NEXT_HOPS):
+        node.run(VTYSH, "-c", "configure", "-c", PLAIN_NEXT_HOPS)
     try:
         if os.path.exists("/etc/frr/frr.conf"):
             node.run(VTYSH, "-f", "/etc/frr/frr.conf")

@@ -38,9 +38,11 @@ def main() -> None:
     if not name.startswith("lab-"):
         node.log(" ".join([name, *arguments]))
     try:
-        sys.exit(getattr(import_module(f"{__package__}.{module}"), function)(arguments))
+        status = getattr(import_module(f"{__package__}.{module}"), function)(arguments) or 0
+        sys.stdout.flush()
     except node.Refusal as refusal:
         print(refusal, file=sys.stderr)
         sys.exit(refusal.status)
     except OSError as error:
         sys.exit(f"{name}: {error}")
+    os._exit(status)  # Python's own shutdown is a good part of so short a run

@@ -56,7 +56,7 @@ def _setting(path: list[str]) -> Tree:
 
 def _print(value: Any, options: dict[str, str]) -> None:
     as_json = (options.get("-o") or options.get("--output")) == "json"
-    print(json.dumps(value, indent=2, sort_keys=True) if as_json else cumulus.as_yaml(value).rstrip())
+    print(json.dumps(value, sort_keys=True) if as_json else cumulus.as_yaml(value).rstrip())
 
 
 def _config(revisions: Revisions, words: list[str], options: dict[str, str]) -> int:

@@ -3,7 +3,6 @@
 A wanted interface is a mapping with any of `up`, `mtu`, `mac`, `addresses`, `alias` and `description`.
 """
 
-import ipaddress
 import json
 import os
 
@@ -26,6 +25,8 @@ def has_carrier(link: Tree | None) -> bool:
 
 
 def address(text: object) -> str:
+    import ipaddress
+
     try:
         return str(ipaddress.ip_interface(str(text)))
     except ValueError:

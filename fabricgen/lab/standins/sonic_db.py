@@ -22,7 +22,7 @@ def cfggen(arguments: list[str]) -> None:
         if options["--var-json"] in data:
             print(json.dumps(data[options["--var-json"]], indent=4, sort_keys=True))
     elif "--print-data" in options:
-        print(json.dumps(data, indent=4, sort_keys=True))
+        print(json.dumps(data, sort_keys=True))
     elif options.keys() & {"-w", "--write-to-db"}:
         node.become_root()
         sonic.commit(node.merged(sonic.running(), data))

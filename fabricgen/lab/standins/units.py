@@ -1,14 +1,16 @@
 """Services and timers. A unit is a shell in a session of its own, which is why it outlives the SSH login."""
 
 import os
-import shlex
 import signal
-import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from fabricgen.lab.standins import daemons, node
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 FILES = "/etc/systemd/system"
 _ENABLED = f"{FILES}/multi-user.target.wants"
@@ -68,7 +70,9 @@ def timers() -> list[str]:
     return [name for name in sorted(os.listdir(_STATE)) if name.endswith(".timer") and state(name) == "active"]
 
 
-def launch(name: str, argv: list[str], delay_s: float = 0, restart: str = "no") -> subprocess.Popen[bytes]:
+def launch(name: str, argv: list[str], delay_s: float = 0, restart: str = "no") -> "Popen[bytes]":
+    import subprocess
+
     node.remove(f"{_STATE}/{name}.status")
     with open(f"/var/log/{name}.log", "a") as log:
         runner = subprocess.Popen(
@@ -92,6 +96,8 @@ def _settings(unit: str) -> dict[str, str]:
 
 
 def start(unit: str) -> None:
+    import shlex
+
     if builtin := _builtins().get(unit):
         builtin[1]()
         return

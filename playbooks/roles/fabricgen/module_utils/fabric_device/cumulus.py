@@ -83,7 +83,8 @@ class Cumulus(Switch):
 
     def validate(self, running: Tree, target: Tree, way: Way) -> None:
         """A patch is checked against the switch's schema as it is staged."""
-        self.settle(keep=False)
+        if self.host.recall("journal").get("was_unsettled"):  # any other push has passed `check_free`
+            self.settle(keep=False)
         try:
             if self._stage(running, target) and self.release() >= (5, 17):
                 self._nv("verify")

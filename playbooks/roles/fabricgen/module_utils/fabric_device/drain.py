@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .device import Level
 from .host import DeviceError, wait_for
@@ -14,8 +14,7 @@ _LOOK_S, _LONGEST_LOOK_S = 0.5, 2
 _HOPED_SHARE = 0.1  # of the timeout, for sessions that were not up before
 
 
-@dataclass
-class Drain:
+class Drain(NamedTuple):
     """`quiet_s` is how long routes must stand still before traffic is moved."""
 
     switch: Switch

@@ -7,12 +7,10 @@ It reports through the journal. While the journal holds a `ticket`, it waits for
 from __future__ import annotations
 
 import os
-import secrets
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .device import Device, Level, Way
 from .drain import Drain
@@ -21,8 +19,7 @@ from .switch import Switch
 from .trees import Tree, changes
 
 
-@dataclass
-class Orders:
+class Orders(NamedTuple):
     """`peers` names the neighbours that should answer. `live` is false while no switch carries traffic."""
 
     name: str
@@ -67,13 +64,15 @@ def _reason(error: Exception) -> str:
 class Push:
     """One change of one device, from `before` to `target`. Both are in-service configs."""
 
-    def __init__(self, device: Device, orders: Orders, before: Tree, target: Tree, way: Way) -> None:
+    def __init__(
+        self, device: Device, orders: Orders, before: Tree, target: Tree, way: Way, established: list[str]
+    ) -> None:
         self.device, self.host, self.orders = device, device.host, orders
         self.before, self.target, self.way = before, target, way
         self.drain = Drain(device, orders.quiet_s) if isinstance(device, Switch) else None
         marker = self.host.recall("drain")
         self.stays_drained = bool(marker.get("by_user"))
-        self.sessions: list[str] = marker.get("sessions") or (self.drain.switch.established() if self.drain else [])
+        self.sessions: list[str] = marker.get("sessions") or established
         # A blank switch's carrier says nothing about its new breakout.
         watched = (self.sessions or self.host.recall("pushed")) and not orders.links_may_drop
         self.carriers = {name for name, link in self.host.links().items() if link["up"] and watched}
@@ -202,7 +201,7 @@ class Push:
         return True
 
     def _await_answer(self) -> None:
-        ticket = secrets.token_hex(8)
+        ticket = os.urandom(8).hex()
         note(self.host, ticket=ticket)
         if not wait_for(lambda: self.host.recall("answer").get("ticket") == ticket, self.orders.confirm_s):
             raise DeviceError(f"no new SSH connection confirmed the change within {self.orders.confirm_s:g} s.")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import fcntl
 import json
 import os
-import socket
 import subprocess
 import time
 from collections.abc import Callable
@@ -34,7 +33,7 @@ class Host:
         return self.root / name.lstrip("/")
 
     def hostname(self) -> str:
-        return socket.gethostname()
+        return os.uname().nodename
 
     def attempt(self, *command: str) -> subprocess.CompletedProcess[str]:
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -86,9 +87,9 @@ class Server(Device):
             self.host.attempt("systemctl", "try-restart", "lldpd")
         if units := _units_of(changed):
             self.host.run("systemctl", "daemon-reload")
-            for unit in sorted(units & _units(target)):
-                self.host.run("systemctl", "enable", unit)
-                self.host.run("systemctl", "restart", unit)
+            if wanted := sorted(units & _units(target)):
+                self.host.run("systemctl", "enable", *wanted)
+                self.host.run("systemctl", "restart", *wanted)
 
     def _apply_netplan(self, running: Tree, target: Tree) -> None:
         """netplan leaves behind a bond that its files no longer name."""
@@ -109,8 +110,11 @@ class Server(Device):
         ]
 
     def _stopped(self, config: Tree) -> list[str]:
-        stopped = [unit for unit in _units(config) if self.host.attempt("systemctl", "is-active", unit).returncode]
-        return [f"{unit} is not running" for unit in sorted(stopped)]
+        units = sorted(_units(config))
+        states = self.host.attempt("systemctl", "is-active", *units).stdout.split() if units else []
+        return [
+            f"{unit} is not running" for number, unit in enumerate(units) if states[number : number + 1] != ["active"]
+        ]
 
     def unseen_drift(self, running: Tree) -> list[str]:
         same = {name: text for name, text in running.items() if self.intent.get(name) == text}
@@ -142,12 +146,15 @@ def _units_of(names: set[str]) -> set[str]:
 
 
 def _network(config: Tree) -> Tree:
-    if NETPLAN not in config:
-        return {}
+    return _parsed(config[NETPLAN]) if NETPLAN in config else {}
+
+
+@cache
+def _parsed(netplan: str) -> Tree:
     if yaml is None:
         raise DeviceError("its Python has no yaml module, which comes with netplan. Install netplan.io.")
     try:
-        network = at(yaml.safe_load(config[NETPLAN]), "network")
+        network = at(yaml.load(netplan, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), "network")
     except yaml.YAMLError:
         return {}  # a hand edit; `netplan generate` judges the new file
     return network if isinstance(network, dict) else {}

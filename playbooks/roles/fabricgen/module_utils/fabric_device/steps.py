@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from .device import Device, Level, Way
 from .display import diff_lines, hide
@@ -25,8 +24,7 @@ def device_of(kind: str, host: Host, intent: Tree) -> Device:
     return device
 
 
-@dataclass
-class Survey:
+class Survey(NamedTuple):
     """A device against its intent. `way` is None when there is nothing to do."""
 
     device: Device
@@ -130,7 +128,8 @@ def push(host: Host, request: Request) -> dict[str, Any]:
     orders = Orders(
         *(request[key] for key in ("name", "rollout", "confirm_s", "quiet_s", "peers", "live", "links_may_drop"))
     )
-    job = Push(device, orders, survey.running, survey.target, survey.way)
+    established = [name for name, state in report.get("sessions", {}).items() if state == "Established"]
+    job = Push(device, orders, survey.running, survey.target, survey.way, established)
     unsettled = _unsettled(host)
     restoring = request["source"] == "backup"
     # After a push that did not finish, the config from before that push is the one worth keeping.
