@@ -204,6 +204,12 @@ class Sonic(Switch):
         self._install_frr(target[FRR])
         if (router := sonic_changes.bgp_router(target[FRR])) and self.sessions():
             lines = [line if level >= start else f"no {line}" for start, line in _DRAIN_LINES.items()]
+            if (
+                level < Level.SESSIONS_DOWN
+                and _DRAIN_LINES[Level.SESSIONS_DOWN] in running[FRR].partition(_DRAIN_MARK)[2]
+            ):
+                # FRR 8.4.4 leaves the sessions idle, so two switches that were both drained would never connect.
+                lines += ["end", "clear bgp *"]
             self.host.run("vtysh", *(word for line in ("configure terminal", router, *lines) for word in ("-c", line)))
         if moved := [edit.path[1] for edit in changes(running[DB], target[DB])]:
             verb = "shutdown" if level >= Level.NIC_PORTS_DOWN else "startup"
