@@ -9,21 +9,13 @@ import numpy as np
 from fabricgen.analysis.network import NONE, Network
 from fabricgen.analysis.routes import Routes, shortest_routes
 from fabricgen.plan.model import Plan
-from fabricgen.readback.switch import Switch
 from fabricgen.verifier import routes as bgp
-from fabricgen.verifier.checks.files import unprovable
 
 SwitchConfigs = bgp.Routes | None
 
 
 def configs_in(folder: Path, plan: Plan) -> SwitchConfigs:
     return None if plan.design.no_configs else bgp.load_routes(folder, plan)
-
-
-def first_doubt(switch: Switch) -> str:
-    """What makes the switch's routes a guess, if anything does."""
-    unread = (remark.text for remark in switch.remarks if remark.kind != "dangling")
-    return next(unread, "") or next(unprovable(switch), "")
 
 
 def route_source(network: Network, configs: SwitchConfigs) -> tuple[str, Callable[[int], Routes]]:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from fabricgen.analysis.comparison import Subject
-from fabricgen.analysis.configured import SwitchConfigs, configs_in, first_doubt
+from fabricgen.analysis.configured import SwitchConfigs, configs_in
 from fabricgen.errors import InputError
 from fabricgen.folder.plan_file import load_plan
 from fabricgen.plan.model import Device, Plan
@@ -14,6 +14,7 @@ from fabricgen.readback.folder import read_switch
 from fabricgen.render.context import Files
 from fabricgen.render.files import checked_context, device_files
 from fabricgen.spec.load import Source, load_spec
+from fabricgen.verifier.checks.files import first_doubt
 from fabricgen.verifier.routes import Routes
 
 
@@ -45,7 +46,7 @@ def rendered_configs(source: Source, plan: Plan) -> SwitchConfigs:
         switch = switches[device.name] = read_switch(device.name, device.nos, texts)
         if doubt := first_doubt(switch):
             raise InputError(
-                f"{plan.name}: the config of {device.name} is not understood ({doubt}), so its routes cannot be "
+                f"{plan.name}: the config of {device.name} is not understood ({doubt.text}), so its routes cannot be "
                 "computed. Build the spec and run verify, or compare with --no-traffic."
             )
     return Routes(plan, switches)

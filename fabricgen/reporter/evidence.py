@@ -6,7 +6,7 @@ from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 
-from fabricgen.analysis.configured import first_doubt, route_source
+from fabricgen.analysis.configured import route_source
 from fabricgen.analysis.network import NONE, Network
 from fabricgen.analysis.paths import path_figures
 from fabricgen.cabling.check import check_cabling
@@ -19,6 +19,7 @@ from fabricgen.reporter.checks import Check
 from fabricgen.reporter.forwarding import forwarding_data
 from fabricgen.reporter.loads import link_loads
 from fabricgen.reporter.verdicts import cabling_check, failures_check, verify_check
+from fabricgen.verifier.checks.files import first_doubt
 from fabricgen.verifier.proof import prove
 from fabricgen.verifier.routes import Routes
 

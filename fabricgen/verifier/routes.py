@@ -11,7 +11,7 @@ from fabricgen.errors import InputError
 from fabricgen.plan.model import Plan
 from fabricgen.readback.folder import load_switches
 from fabricgen.readback.switch import Switch
-from fabricgen.verifier.checks.files import unprovable
+from fabricgen.verifier.checks.files import first_doubt
 from fabricgen.verifier.engine.bits import unpacked
 from fabricgen.verifier.engine.destinations import Destination
 from fabricgen.verifier.engine.forwarding import Case, Fabric, Traffic, forward
@@ -24,10 +24,9 @@ def load_routes(folder: Path, plan: Plan) -> "Routes":
     """Reads the switches only. Routes from a file that is not understood would be a guess, so that is refused."""
     switches = load_switches(folder, plan)
     for name, switch in switches.items():
-        faults = [(remark.file, remark.text) for remark in switch.remarks if remark.kind != "dangling"]
-        for file, text in faults + [(switch.routing_file, text) for text in unprovable(switch)]:
+        if doubt := first_doubt(switch):
             raise InputError(
-                f"configs/{name}/{file} is not understood ({text}), so its routes cannot be computed. "
+                f"configs/{name}/{doubt.file} is not understood ({doubt.text}), so its routes cannot be computed. "
                 f"Run: fabricgen verify {folder}"
             )
     return Routes(plan, switches)
@@ -142,8 +141,3 @@ class Routes:
         """Whether all NICs that keep a port still reach each other from every port, with no loop or buffer cycle."""
         impact = self.impact(switches)
         return not (impact.dropped or impact.stranded or impact.loop or impact.cycle)
-
-    def cut_off(self, switches: Iterable[str]) -> list[str]:
-        """The addresses, as `server:interface`, whose every port is on those switches."""
-        wiring = self.fabric.wiring
-        return [str(wiring.addresses[n]) for n in sorted(named_outage(wiring, switches).lost_addresses(wiring))]

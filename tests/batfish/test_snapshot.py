@@ -5,14 +5,13 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
 import fabricgen
 from fabricgen.batfish.switch_files import config_db_copy, frr_copy
-from fabricgen.cli import app
 from fabricgen.errors import InputError
 from tests.batfish.fabrics import FABRICS
 from tests.batfish.faults import FAULTS, edit_nvue, planted
+from tests.cli.support import invoke
 from tests.support import ROOT, build_in, contents, rows
 
 
@@ -136,7 +135,7 @@ def test_an_unreadable_file_is_named(tmp_path):
 def test_the_command_warns_of_what_the_snapshot_lacks(tmp_path):
     folder = planted(tmp_path)
     edit_nvue(folder, "even002", lambda nvue: nvue["interface"]["swp2s0"].update(acl={"DROP": {"inbound": {}}}))
-    done = CliRunner().invoke(app, ["export", "batfish", str(folder)], catch_exceptions=False)
+    done = invoke("export", "batfish", folder)
     assert done.exit_code == 0 and "4 switches, 8 NIC ports as hosts, 12 links" in done.stdout
     assert "translation" in done.stdout
     assert "configs/even002/startup.yaml" in done.stderr and "acl" in done.stderr

@@ -72,7 +72,7 @@ def test_every_batch_is_one_that_the_fabric_can_lose(zcube, preview, size):
     batches = [batch["devices"] for batch in result["batches"]]
     assert not codes and len(batches[0]) == 1 and 1 < max(map(len, batches)) <= (size or 2)
     assert sorted(name for batch in batches for name in batch) == sorted(switch.name for switch in plan.switches)
-    assert all(routes.can_lose(batch) and not routes.cut_off(batch) for batch in batches)
+    assert all(routes.can_lose(batch) and not routes.impact(batch).lost for batch in batches)
     assert not routes.can_lose([switch.name for switch in plan.switches if switch.role == "even"])
 
 

@@ -3,23 +3,18 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from typer.testing import CliRunner
 
 import fabricgen
-from fabricgen.cli import app
 from fabricgen.errors import InputError
 from fabricgen.findings import CheckResult, Finding
 from fabricgen.verifier.codes import CODES
+from tests.cli.support import invoke
 from tests.support import ROOT, build_in
 from tests.verifier.edits import append, edited
 
 
-def verify(*arguments):
-    return CliRunner().invoke(app, ["verify", *map(str, arguments)], catch_exceptions=False)
-
-
 def test_the_table(fabric):
-    done = verify(fabric("zcube"), "--failures")
+    done = invoke("verify", fabric("zcube"), "--failures")
     assert done.exit_code == 0
     assert "1,984 port-to-address pairs, at most 2 switches" in done.stdout
     assert re.search(r"^  switch +8 +0 +0 +8 +1,600 +1,600 +3$", done.stdout, re.MULTILINE)
@@ -27,7 +22,7 @@ def test_the_table(fabric):
 
 def test_a_fault_as_json_and_junit(fabric, tmp_path):
     with edited(fabric("zcube"), "odd003/frr.conf", append("<b>&\x1b[0m")) as folder:
-        done = verify(folder, "--json", "--junit", tmp_path / "verify.xml")
+        done = invoke("verify", folder, "--json", "--junit", tmp_path / "verify.xml")
     (finding,) = json.loads(done.stdout)["findings"]
     assert (done.exit_code, finding["devices"], finding["file"]) == (1, ["odd003"], "configs/odd003/frr.conf")
     suite = ElementTree.parse(tmp_path / "verify.xml").find("testsuite")

@@ -51,7 +51,8 @@ def test_which_switches_can_be_lost(fabric):
     assert routes.can_lose(["spine001"])
     assert not routes.can_lose(["spine001", "spine002"])
     assert routes.can_lose(["leaf001"])
-    assert routes.cut_off(["leaf001"]) == [f"gpu0001:rail{nic}" for nic in range(4)]
+    lost = sorted(str(routes.fabric.wiring.addresses[number]) for number in routes.impact(["leaf001"]).lost)
+    assert lost == [f"gpu0001:rail{nic}" for nic in range(4)]
 
 
 def test_routes_are_not_guessed(fabric):

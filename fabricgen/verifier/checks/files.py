@@ -34,7 +34,7 @@ def check_remarks(ledger: Ledger, device: str, remarks: Iterable[Remark]) -> Non
 def check_switch_files(ledger: Ledger, device: Device, switch: Switch) -> None:
     check_remarks(ledger, device.name, switch.remarks)
     check_remarks(ledger, device.name, _dangling(switch))
-    for text in unprovable(switch):
+    for text in _unprovable(switch):
         ledger.add("not-understood", device.name, switch.routing_file, f"{text} is not modelled")
     if switch.dialects:
         new = release_number(device.release) >= _NEW_DIALECT_FROM
@@ -63,7 +63,15 @@ def _dangling(switch: Switch) -> Iterator[Remark]:
             yield Remark("dangling", switch.routing_file, "", f"the {kind} {quoted(name)} is not defined")
 
 
-def unprovable(switch: Switch) -> Iterator[str]:
+def first_doubt(switch: Switch) -> Remark | None:
+    """What makes the switch's routes a guess, if anything does."""
+    unread = [remark for remark in switch.remarks if remark.kind != "dangling"]
+    return next(
+        iter(unread or (Remark("unknown", switch.routing_file, "", text) for text in _unprovable(switch))), None
+    )
+
+
+def _unprovable(switch: Switch) -> Iterator[str]:
     """Settings that are read, but that the route model leaves out."""
     routing = switch.routing
     for name, rules in routing.route_maps.items():
