@@ -13,17 +13,31 @@ for _name in _MODULES:
     import_module(f"{__name__}.{_name}")
 
 
+def _run() -> None:
+    try:
+        app(prog_name="fabricgen")
+    except SystemExit as stop:
+        # Typer leaves with 1 when the reader of stdout is gone, and 1 means that a check found faults.
+        raise stop.__context__ if isinstance(stop.__context__, BrokenPipeError) else stop from None
+    finally:
+        sys.stdout.flush()
+
+
 def main() -> None:
     # numpy would start a thread a core, which costs more CPU than any of our matrices do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        app(prog_name="fabricgen")
+        _run()
     except FabricgenError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_code)
     except MemoryError:
         print("out of memory. Plan a smaller fabric, or use a larger machine.", file=sys.stderr)
         sys.exit(3)
-    except BrokenPipeError:
+    except OSError as error:
+        # Python flushes once more as it leaves, and would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(141)
+        print(f"stopped at {error.filename or 'input or output'}: {error.strerror or error}.", file=sys.stderr)
+        sys.exit(3)

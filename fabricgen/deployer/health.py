@@ -44,7 +44,9 @@ def access_findings(results: Mapping[str, HostResult]) -> list[Finding]:
             "error",
             f"{listed(names)}: {message}",
             names,
-            f"Repair that and run the command again, or leave it out with --limit '!{names[0]}'.",
+            "Put the password in a file, and name that file in ANSIBLE_BECOME_PASSWORD_FILE."
+            if message.endswith("sudo password")
+            else f"Repair that and run the command again, or leave it out with --limit '!{names[0]}'.",
         )
         for (state, message), names in groups.items()
     ]

@@ -34,6 +34,8 @@ class CallbackModule(CallbackBase):
         # ansible-core 2.19 made both attributes public.
         host, values = (result.host, result.result) if hasattr(result, "host") else (result._host, result._result)
         message, data = str(values.get("msg", "")), values.get("fabricgen", {})
+        if message.endswith(("Missing sudo password", "Incorrect sudo password")):
+            state = "unreachable"  # as with a key that ssh refuses, nothing was learnt of the device
         self._send(event="result", host=host.get_name(), state=state, message=message, data=data)
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:

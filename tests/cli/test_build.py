@@ -1,9 +1,12 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
 import fabricgen
-from tests.support import cli, rows, spec_text
+from tests.support import ROOT, cli, rows, spec_text
 
 
 @pytest.mark.parametrize("nos", ["sonic", "cumulus"])
@@ -43,3 +46,21 @@ def test_a_long_build_shows_progress_and_a_short_one_none(tmp_path):
         (tmp_path / "s.yaml").write_text(spec_text("clos", count, servers={"gpus": 1}))
         fabricgen.build(tmp_path / "s.yaml", tmp_path / "out", progress=said.setdefault(count, []).append)
     assert said == {2: [], 2000: ["Planning a fabric for 2,000 servers.", "Writing configs: 94% of 2,048 devices."]}
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_full_disk_under_stdout_is_exit_3(unbuffered):
+    command = f"{sys.executable} -m fabricgen init --gpus 8 > /dev/full"
+    environment = {**os.environ, "PYTHONUNBUFFERED": unbuffered}
+    done = subprocess.run(command, shell=True, cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (3, "stopped at input or output: No space left on device.\n")
+
+
+def test_a_reader_that_leaves_is_not_a_failed_check():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [sys.executable, "-m", "fabricgen", "schema"], cwd=ROOT, stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")

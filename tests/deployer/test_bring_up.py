@@ -7,6 +7,8 @@ import fabricgen
 from tests.deployer.support import fabric_in_lab
 from tests.support import shared
 
+PASSWORD = "only in the lab"
+
 
 def spec_of(name):
     if name == "zcube-32":
@@ -17,10 +19,24 @@ def spec_of(name):
     return {"count": 8, "topology": {"gpus_per_switch": 8}}
 
 
+def make_sudo_ask(fabric):
+    """As a Cumulus switch does by default. Only the stand-ins, which use sudo themselves, go without."""
+    rules = "cumulus ALL=(ALL:ALL) PASSWD: ALL, NOPASSWD: /usr/local/bin/*"
+    script = f"echo '{rules}' >> /etc/sudoers && echo 'cumulus:{PASSWORD}' | chpasswd -c SHA512"
+    for name in fabric.names():
+        fabric.lab.run(name, "sh", "-c", script)
+
+
 @pytest.mark.parametrize("name", ["zcube-64", "zcube-32", "rail"])
 @pytest.mark.parametrize("nos", ["sonic", "cumulus"])
-def test_a_blank_fabric_is_deployed_and_passes_the_lab_test(tmp_path, nos, name):
+def test_a_blank_fabric_is_deployed_and_passes_the_lab_test(tmp_path, monkeypatch, nos, name):
     with fabric_in_lab(tmp_path, nos, **spec_of(name)) as fabric:
+        if (nos, name) == ("cumulus", "rail"):
+            make_sudo_ask(fabric)
+            refused = fabric.run("deploy", "--yes", "--limit", "leaf001", status=3)
+            assert "ANSIBLE_BECOME_PASSWORD_FILE" in refused["findings"][0]["fix"]
+            (tmp_path / "password").write_text(PASSWORD)
+            monkeypatch.setenv("ANSIBLE_BECOME_PASSWORD_FILE", str(tmp_path / "password"))
         result = fabric.run("deploy", "--yes")
         assert result["states"] == dict.fromkeys(fabric.names() + fabric.names(servers=True), "changed")
         assert result["batches"][0] == {"devices": fabric.names()[:1], "canary": True, "can_lose": None}
