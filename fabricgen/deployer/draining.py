@@ -45,7 +45,7 @@ def _drain_findings(folder: Path, health: Health, name: str, options: Options) -
     spare = Spare(folder, health)
     if name in health.out or spare.now([name]):
         return []
-    return spare.findings([name], options.force, outage_expected=False)
+    return spare.findings([name], options.force)
 
 
 def _undrain_findings(folder: Path, health: Health, name: str, options: Options) -> list[Finding]:

@@ -37,16 +37,15 @@ class Spare:
     def now(self, names: Sequence[str]) -> bool:
         return self._holds(names, self._out | set(self.health.dead_ports))
 
-    def findings(self, names: list[str], force: bool, outage_expected: bool = True) -> list[Finding]:
-        """About switches that cannot go down now. A rollout has no way round those that never can."""
+    def findings(self, names: list[str], force: bool) -> list[Finding]:
+        """About switches that cannot go down now."""
         never = [name for name in names if not self._holds([name], set())]
         found = []
         if never:
             message = f"NICs are cut off while {listed(never)} {'is' if len(never) == 1 else 'are in turn'} down."
             fix = "They have no other way into the fabric. Move their jobs away first"
-            allowed = force or outage_expected
-            fix += "." if allowed else ", and pass --force."
-            found.append(Finding("outage", "warning" if allowed else "error", message, never, fix))
+            fix += "." if force else ", and pass --force."
+            found.append(Finding("outage", "warning" if force else "error", message, never, fix))
         if degraded := [name for name in names if name not in never]:
             down = listed([*sorted(self._out), *self.health.dead_ports])
             message = f"The fabric cannot spare {listed(degraded)} while this is out of service: {down}."

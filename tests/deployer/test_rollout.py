@@ -76,9 +76,11 @@ def test_every_batch_is_one_that_the_fabric_can_lose(zcube, preview, size):
     assert not routes.can_lose([switch.name for switch in plan.switches if switch.role == "even"])
 
 
-def test_leaves_go_one_at_a_time_with_a_warning(tmp_path, preview):
+def test_leaves_go_one_at_a_time_and_only_by_force(tmp_path, preview):
     folder = build_in(tmp_path, "clos", 2, topology={"nics_per_leaf": 4})
-    result, codes = preview(folder, batch_size=4)
+    refused, codes = preview(folder)
+    assert not refused["ok"] and "--force" in codes["outage"]["fix"]
+    result, codes = preview(folder, batch_size=4, force=True)
     leaves = [switch.name for switch in load_plan(folder).switches if switch.role == "leaf"]
     assert result["ok"] and codes["outage"]["devices"] == leaves
     assert [batch["devices"] for batch in result["batches"] if not batch["can_lose"]] == [[leaf] for leaf in leaves]
