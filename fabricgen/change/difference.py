@@ -58,13 +58,14 @@ def difference(old_folder: Path, new_folder: Path, progress: Progress) -> dict[s
 
 def _stock(order: WorkOrder, boxes: Boxes) -> dict[str, Any]:
     matched = set(boxes.successor.values())
-    buy = order.cables.bought() + order.optics.bought()
+    buy = order.cables.bought() + order.optics.bought() + order.nics.bought()
     buy.update(box.model for box in boxes.new.values() if box not in matched and box.kind != "server")
-    left_over = order.cables.left_over() + order.optics.left_over()
+    left_over = order.cables.left_over() + order.optics.left_over() + order.nics.left_over()
     left_over.update(box.model for box in boxes.old.values() if box not in boxes.successor and box.kind != "server")
     return {
         "switches": boxes.counts("switch"),
-        "servers": boxes.counts("server") | {"new_nics": len(order.new_cards())},
+        "servers": boxes.counts("server"),
+        "nics": order.nics.counts(),
         "panels": boxes.counts("panel"),
         "cables": order.cables.counts(),
         "optics": order.optics.counts(),

@@ -1,4 +1,4 @@
-"""Which cables and optics of the old plan stay, which are used again elsewhere, and which are bought."""
+"""Which cables, optics and NICs of the old plan stay, which are used again elsewhere, and which are bought."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -54,6 +54,25 @@ def optics_reuse(old: Plan, new: Plan, boxes: Boxes) -> Reuse[Cage]:
         if device in staying and after.get((staying[device], cage)) == part
     }
     return Reuse(before, after, kept)
+
+
+def nics_reuse(old: Plan, new: Plan, boxes: Boxes) -> Reuse[Cage]:
+    """By server and NIC number, under the part names of the bill of materials."""
+    before, after = _cards(old), _cards(new)
+    names = {a.name: b.name for a, b in boxes.successor.items()}
+    kept = {
+        (server, nic): (names[server], nic)
+        for (server, nic), part in before.items()
+        if server in names and after.get((names[server], nic)) == part
+    }
+    return Reuse(before, after, kept)
+
+
+def _cards(plan: Plan) -> dict[Cage, str]:
+    models = {device.name: device.model for device in plan.servers}
+    # A NIC's last link has its highest port number.
+    links = sorted((link for link in plan.links if link.nic), key=lambda link: link.nic_port)
+    return {(link.a.device, link.nic): f"{models[link.a.device]}-{link.nic_port}x{link.speed_gbps}g" for link in links}
 
 
 def _modules(plan: Plan) -> dict[Cage, str]:

@@ -29,11 +29,9 @@ def _lines(result: dict[str, Any], limit: int | None) -> Iterator[str]:
         "This change INTERRUPTS traffic." if result["interrupts_traffic"] else "This change interrupts no traffic."
     )
     yield f"{old['name']} ({old['topology']}) -> {new['name']} ({new['topology']}). {verdict}"
-    for kind in ("servers", "switches", "panels", "cables", "optics"):
+    for kind in ("servers", "nics", "switches", "panels", "cables", "optics"):
         if any(result[kind].values()):
-            counts = (
-                f"{count:,} {name.replace('_', ' ').replace('nics', 'NICs')}" for name, count in result[kind].items()
-            )
+            counts = (f"{count:,} {name.replace('_', ' ')}" for name, count in result[kind].items())
             yield f"  {kind:9} {', '.join(counts)}"
     yield from _listed("Buy", [f"{count:,} x {part}" for part, count in result["buy"].items()], None)
     yield from _listed("Left over", [f"{count:,} x {part}" for part, count in result["left_over"].items()], None)

@@ -4,6 +4,7 @@ All pulling comes before any plugging, so that a port, a rack unit or a part is 
 go in between, so that each rack can be checked by LLDP as soon as it is plugged.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from shlex import quote
@@ -36,6 +37,7 @@ class WorkOrder:
         self._old_folder, self._new_folder = quote(old_folder), quote(new_folder)
         self.boxes = match_boxes(old, new)
         self.optics = reuse.optics_reuse(old, new, self.boxes)
+        self.nics = reuse.nics_reuse(old, new, self.boxes)
         self._kept = reuse.kept_segments(old, new, self.boxes, self.optics)
         self.cables = reuse.cable_reuse(old, new, self._kept)
 
@@ -128,8 +130,10 @@ class WorkOrder:
                 _add(found, _action("mount", box.label, _spot(box), f"was {was.name}" if was else "bought"))
             elif was.name != box.name:
                 _add(found, _action("rename", box.label, _spot(box), f"was {was.name}"))
-        for name, cards in self.new_cards().items():
-            _add(found, _action("change-nics", cards, _spot(self.boxes.new[name]), "another card or port layout"))
+        kept_cards = set(self.nics.kept.values())
+        for name, cards in self._cards_by_server(set(self.nics.new) - kept_cards).items():
+            if (box := self.boxes.new[name]) in before:
+                _add(found, _action("change-nics", cards, _spot(box), "another card or port layout"))
         origins = {new: f"from {old[0]} cage {old[1]}" for old, new in self.optics.moved.items()}
         kept = set(self.optics.kept.values())
         for cage, part in self.optics.new.items():
@@ -137,6 +141,10 @@ class WorkOrder:
                 spot = _spot(self.boxes.new[cage[0]], cage[1])
                 _add(found, _action("fit-optic", part, spot, origins.get(cage, "bought")))
         return found
+
+    def _cards_by_server(self, cards: set[reuse.Cage]) -> dict[str, str]:
+        counts = Counter(name for name, _ in cards)
+        return {name: f"{count} x {self.nics.new[name, 1]}" for name, count in sorted(counts.items())}
 
     def _readdressings(self) -> ByRack:
         before, after = self.old.by_name(), self.new.by_name()
@@ -148,26 +156,11 @@ class WorkOrder:
                     _add(found, _action("readdress", box.model, _spot(box), f"{old} becomes {new}"))
         return found
 
-    def new_cards(self) -> dict[str, str]:
-        """The staying servers whose NICs differ, with what they need."""
-        before, after = _cards(self.old), _cards(self.new)
-        pairs = ((a.name, b.name) for a, b in self.boxes.successor.items() if a.kind == "server")
-        return {new: after[new] for old, new in pairs if before[old] != after[new]}
-
 
 def _management(plan: Plan, device: Device) -> str:
     if device.is_server:
         return dotted(device.mgmt_ip)
     return f"{cidr(device.mgmt_ip, plan.site.mgmt_prefix_length)} via {dotted(plan.site.mgmt_gateway)}"
-
-
-def _cards(plan: Plan) -> dict[str, str]:
-    last = {link.a.device: link for link in plan.links if link.nic}
-    return {
-        device.name: f"{link.nic} x {device.model} {link.nic_port}x{link.speed_gbps}G"
-        for device in plan.servers
-        if (link := last.get(device.name))
-    }
 
 
 def _spot(box: Box, cage: int = 0, connector: str = "") -> dict[str, Any]:

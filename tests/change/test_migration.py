@@ -96,7 +96,9 @@ def test_from_a_rail_fat_tree_to_zcube(tmp_path, ports):
     zcube = {"count": 8, "topology": {"gpus_per_switch": 16}}
     result = migrate(tmp_path, old, **zcube)
     assert result["switches"] == {"kept": 8, "moved": 0, "bought": 0, "freed": 8 * ports + 4 - 8}
-    assert result["servers"] == {"kept": 8, "moved": 0, "bought": 0, "freed": 0, "new_nics": 8 * (ports == 1)}
+    assert result["servers"] == {"kept": 8, "moved": 0, "bought": 0, "freed": 0}
+    assert result["buy"].get("connectx-7-2x200g", 0) == result["nics"]["bought"] == 64 * (ports == 1)
+    assert result["left_over"].get("connectx-7-1x400g", 0) == 64 * (ports == 1)
     assert result["interrupts_traffic"]
     assert not [change for change in result["addresses"] if change["what"] == "mgmt_ip"]
     assert fabricgen.verify(tmp_path / "new")["ok"]
