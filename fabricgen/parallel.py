@@ -3,6 +3,7 @@
 The standard pools share one result pipe, and hang when a worker dies in the middle of a write. Here each has its own.
 """
 
+import ctypes
 import os
 import signal
 import sys
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_PR_SET_PDEATHSIG = 1  # prctl(2): the signal that a process gets when its parent dies
 
 
 def cores() -> int:
@@ -86,6 +88,7 @@ def _from_workers(work: Callable[[Item], Result], items: Sequence[Item], count: 
 def _serve(work: Callable[[Any], Any], items: Sequence[Any], pipe: "Connection", others: list["Connection"]) -> None:
     """Works until its item fails or the parent is gone. Either way it says nothing: the parent does the telling."""
     try:
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         for other in others:
             other.close()

@@ -56,9 +56,9 @@ def test_a_killed_worker_costs_no_result(three_cores):
 
 def test_workers_end_when_the_parent_is_killed():
     script = """
-import os, fabricgen.parallel as parallel
+import os, time, fabricgen.parallel as parallel
 parallel.cores = lambda: 3
-for pid in parallel.parallel_map(lambda _: os.getpid(), range(3)):
+for pid in parallel.parallel_map(lambda n: time.sleep(600 * n or 0.5) or os.getpid(), range(3)):
     print(pid != os.getpid(), flush=True)
     os.kill(os.getpid(), 9)
 """

@@ -132,7 +132,7 @@ def _switch_to_fail(network: Network, name: str) -> int:
         return int(np.bincount(network.endpoint_switches[network.endpoint_switches != NONE]).argmax())
     if name not in network.switch_number:
         hint = suggest(name, network.switch_number)
-        raise InputError(f'--fail: {network.plan.name} has no switch "{name}". {hint}')
+        raise InputError(f'--down: {network.plan.name} has no switch "{name}". {hint}')
     return network.switch_number[name]
 
 

@@ -20,7 +20,7 @@ def compare(
     traffic: bool = True,
     workloads: Iterable[str] = (),
     flows: StrPath | None = None,
-    fail: str | None = None,
+    down: str | None = None,
     seed: int = 1,
     seeds: int = 3,
     connections: int = 4,
@@ -45,10 +45,10 @@ def compare(
     named = _names(workloads)
     if not paths:
         raise InputError("there is nothing to compare. Name one spec file or more.")
-    if not traffic and (named or flows or fail):
-        raise InputError("--no-traffic leaves nothing for --workload, --flows or --fail to do. Remove one of them.")
+    if not traffic and (named or flows or down):
+        raise InputError("--no-traffic leaves nothing for --workload, --flows or --down to do. Remove one of them.")
     options: dict[str, Any] = {"seed": seed, "seeds": seeds, "connections": connections, "crossed": crossed}
-    study = Study(named or (() if flows else WORKLOADS), Path(flows) if flows else None, fail=fail or "", **options)
+    study = Study(named or (() if flows else WORKLOADS), Path(flows) if flows else None, fail=down or "", **options)
     if html:
         check_target(Path(html))
     with collector_paused():

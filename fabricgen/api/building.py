@@ -62,13 +62,14 @@ def build(
     """
     from fabricgen.change.replanning import plan_keeping
     from fabricgen.folder.lock_file import lock_path
-    from fabricgen.folder.writer import write_build
+    from fabricgen.folder.writer import derived_files, plan_digest, write_build
     from fabricgen.plan.summary import summarise
     from fabricgen.render.files import render_build
     from fabricgen.spec.load import load_spec
 
     source = load_spec(Path(spec))
     announce_planning(source, progress)
+    plan_before = plan_digest(Path(output))
     with collector_paused(), source.located():
         plan, moved = plan_keeping(source, lock_path(Path(spec)), Path(previous) if previous else None, replan)
         kept = write_build(Path(output), render_build(plan, source.templates, progress))
@@ -78,6 +79,11 @@ def build(
     if moved:
         summary["warnings"].append(
             f"{len(moved):,} locked allocations moved. Update the lock: fabricgen lock {spec} --replan"
+        )
+    if plan_before != plan_digest(Path(output)) and (stale := derived_files(Path(output))):
+        summary["warnings"].append(
+            f"the plan has changed, and these still show the old one: {', '.join(stale)}. "
+            "Make them again with `export` or `report` before you order or install from them."
         )
     if kept:
         more = f" and {len(kept) - 1} more" if len(kept) > 1 else ""

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from fabricgen.api.building import StrPath, announce_planning, collector_paused
+from fabricgen.errors import InputError
 from fabricgen.progress import Progress, silent
 
 
@@ -24,9 +25,16 @@ def lock(
     return {"lock": str(path), "devices": len(plan.devices), "links": len(plan.links), "moved": moved}
 
 
-def diff(old: StrPath, new: StrPath, *, progress: Progress = silent) -> dict[str, Any]:
-    """What differs between two build folders, and the work order. Returns what `diff --json` prints."""
+def diff(old: StrPath, new: StrPath, *, output: StrPath | None = None, progress: Progress = silent) -> dict[str, Any]:
+    """What differs between two build folders, as `diff --json` prints it. `output` gets the work order as CSV."""
     from fabricgen.change.difference import difference
+    from fabricgen.change.text import work_order_csv
+    from fabricgen.textio import write_file
 
+    if output and Path(output).suffix.lower() in (".xlsx", ".xls"):
+        raise InputError(f"{output}: the work order is a CSV file, which a spreadsheet opens. End its name in .csv.")
     with collector_paused():
-        return difference(Path(old), Path(new), progress)
+        result = difference(Path(old), Path(new), progress)
+    if output:
+        write_file(Path(output), work_order_csv(result))
+    return result

@@ -35,12 +35,9 @@ def diff(
     as_json: JsonOption = False,
 ) -> None:
     """Show a change or a migration, with its work order."""
-    from fabricgen.change.text import difference_text, work_order_csv
-    from fabricgen.textio import write_file
+    from fabricgen.change.text import difference_text
 
-    result = changing.diff(old, new, progress=progress)
-    if output:
-        write_file(output, work_order_csv(result))
+    result = changing.diff(old, new, output=output, progress=progress)
     if as_json:
         print_json(result)
     else:

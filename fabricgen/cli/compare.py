@@ -29,7 +29,7 @@ def compare(
         Path | None,
         typer.Option(metavar="FILE", help="Your transfers: a sheet of source, destination, bytes and maybe start_ms."),
     ] = None,
-    fail: Annotated[
+    down: Annotated[
         str | None, typer.Option(metavar="SWITCH", help="The switch to fail. Default: one with the most NIC ports.")
     ] = None,
     seed: Annotated[int, typer.Option(help="The first seed.")] = 1,
@@ -50,7 +50,7 @@ def compare(
         traffic=traffic,
         workloads=workloads or (),
         flows=flows,
-        fail=fail,
+        down=down,
         seed=seed,
         seeds=seeds,
         connections=connections,

@@ -4,7 +4,7 @@ from fabricgen.plan.costs import Costs
 from fabricgen.textio import csv_text
 
 _COLUMNS = (
-    *("category", "part", "family", "description", "length_m", "quantity", "spares"),
+    *("category", "part", "family", "description", "length_m", "quantity", "spares", "to_order"),
     *("unit_price", "total_price", "currency", "price_basis", "source", "unit_power_w", "total_power_w"),
 )
 _BASES = {"list": "list price", "yours": "your price", "none": "no price"}
@@ -14,7 +14,8 @@ def bom_csv(costs: Costs) -> str:
     rows = (
         (
             *(line.category, line.part, line.family, line.description, _cell(line.length_m)),
-            *(line.quantity, line.spares, _cell(line.unit_price), _cell(line.total_price), costs.currency),
+            *(line.quantity, line.spares, line.quantity + line.spares),
+            *(_cell(line.unit_price), _cell(line.total_price), costs.currency),
             *(_BASES[line.basis], line.source, _cell(line.unit_power_w), _cell(line.total_power_w)),
         )
         for line in costs.lines

@@ -84,10 +84,14 @@ def _check_references(path: Path, plan: Plan) -> None:
             raise _damaged(path, f"the device name {device.name!r} is not a host name, or is used twice")
         if device.model not in (plan.nic_models if device.is_server else plan.switch_models):
             raise _damaged(path, f"{device.name} has the unknown model {device.model!r}")
+        if (device.mgmt_ip | device.loopback) >> 32:
+            raise _damaged(path, f"an address of {device.name} is not an IPv4 address")
         names.add(device.name)
     for link in plan.links:
         if link.a.device not in names or link.b.device not in names:
             raise _damaged(path, f"the link {link.a.device!r} to {link.b.device!r} names an unknown device")
+        if (link.a.ip | link.b.ip) >> 32:
+            raise _damaged(path, f"an address of the link {link.a.device} to {link.b.device} is not an IPv4 address")
 
 
 def _damaged(path: Path, cause: str) -> InputError:

@@ -157,3 +157,16 @@ def export_folder(folder: Path, format: str, output: str | os.PathLike[str] | No
     if (target / PLAN_FILE).exists():
         raise InputError(f"{target} is a build folder, and the export would replace it. Name another folder.")
     return target
+
+
+def plan_digest(folder: Path) -> str:
+    """Changes when a build changes the folder's plan, and is "" where there is none."""
+    try:
+        return _read_manifest(folder).get(PLAN_FILE, "")
+    except OSError:
+        return ""
+
+
+def derived_files(folder: Path) -> list[str]:
+    """What `export` and `report` have made from the folder's plan, in their default places."""
+    return [str(path) for pattern in ("export/*", "report.html") for path in sorted(folder.glob(pattern))]

@@ -34,7 +34,9 @@ def require_root() -> None:
     if sys.platform != "linux":
         raise UnavailableError("the lab needs Linux. Run it in a Debian virtual machine.")
     if os.geteuid() != 0:
-        raise UnavailableError("the lab needs root, to make namespaces. Run the command again with sudo.")
+        raise UnavailableError(
+            'the lab needs root, to make namespaces. Run it again with sudo: sudo "$(command -v fabricgen)" lab ...'
+        )
 
 
 def require_machine(plan: Plan) -> None:

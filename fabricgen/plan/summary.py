@@ -26,7 +26,7 @@ def summarise(plan: Plan) -> dict[str, Any]:
         "roles": dict(Counter(device.role for device in switches)),
         "links": len(plan.links),
         "server_links": server_links,
-        "cables": len(plan.physical.cables),
+        "cables": len({cable.assembly for cable in plan.physical.cables}),
         "free_ports": ports - (2 * len(plan.links) - server_links),
         "spare_servers": plan.design.spare_servers,
         "configs": not plan.design.no_configs,

@@ -79,6 +79,8 @@ def _problem(path: KeyPath, found: ErrorDetails, root: type[BaseModel]) -> Probl
     if kind == "extra_forbidden":
         section = name.rpartition(f".{path[-1]}")[0] or "the spec"
         hint = suggest(str(path[-1]), _keys_at(path[:-1], root))
+        if re.fullmatch(r"\d{3}", str(path[-1])):
+            hint = "Inside { } a comma ends a value. Write the number before it without its comma."
         return Problem(path, f"unknown key {shown(path[-1])} in {section}. {hint}", at_key=True)
     if kind == "missing":
         return Problem(path, f'{name or "the spec"} needs a value for "{found["loc"][-1]}". Add it.', at_key=True)

@@ -39,6 +39,12 @@ def _ungrouped(value: Any) -> Any:
     return value
 
 
+def _unambiguous(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"\d{1,3}\.\d{3}", value.strip()):
+        raise ValueError(f"{shown(value)} may be a fraction or {value.replace('.', '')}. Write it without the point.")
+    return value
+
+
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -123,7 +129,7 @@ def typed(value: Any) -> Any:
 Grouped = BeforeValidator(_ungrouped)
 Lower = BeforeValidator(_lower)
 Listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-Count = Annotated[int, Field(ge=1, le=10**7), Grouped]
+Count = Annotated[int, Field(ge=1, le=10**7), Grouped, BeforeValidator(_unambiguous)]
 Amount = Annotated[float, Field(ge=0, le=1e15), Grouped]
 Speed = Annotated[int, BeforeValidator(_speed), _NUMBER_OR_TEXT]
 Ratio = Annotated[float, BeforeValidator(_ratio), _NUMBER_OR_TEXT]

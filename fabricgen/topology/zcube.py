@@ -37,8 +37,8 @@ def build_zcube(request: Request) -> Shape:
         _Plane(request, shape, plane, m, k).wire()
     if shape.spare_servers == 0:
         shape.warnings.append(
-            "no more servers fit. One more changes the ZCube's size and recables most NICs; "
-            "set servers.capacity before you order if the cluster may grow."
+            "no more servers fit. One more changes the ZCube's size, which can recable most NICs; "
+            "raise servers.capacity before you order if the cluster may grow."
         )
     if not request.bonded and m > 1:
         shape.warnings.append(

@@ -1,7 +1,7 @@
 # A ZCube small enough for a laptop: two servers of 4 GPUs, two SONiC switches and two Cumulus switches.
 #
 #   fabricgen build labs/zcube-8/spec.yaml -o build/zcube-8
-#   sudo fabricgen lab up build/zcube-8
+#   sudo "$(command -v fabricgen)" lab up build/zcube-8
 #
 # The folder containerlab/ beside this file is made from that build:
 #

@@ -3,7 +3,7 @@
 import pytest
 
 import fabricgen
-from tests.support import build_in, plan_of
+from tests.support import build_in, plan_of, spec_text
 
 SMALL = {"kind": "clos", "count": 2}
 
@@ -36,3 +36,28 @@ def test_an_absent_server_keeps_its_overrides():
     overrides = {"a": {"mgmt_ip": "172.30.200.1"}, "gpu0001": {"name": "c"}}
     plan = plan_of(**SMALL, servers={"absent": [1]}, naming={"server": ["a", "b"]}, overrides=overrides)
     assert [server.name for server in plan.servers] == ["b"]
+
+
+def test_a_build_names_the_exports_that_it_outdates(tmp_path):
+    out = build_in(tmp_path, count=1)
+    fabricgen.export("labels", out)
+
+    def outdated(**change):
+        (tmp_path / "spec.yaml").write_text(spec_text(count=1, **change))
+        return [text for text in fabricgen.build(tmp_path / "spec.yaml", out)["warnings"] if "old one" in text]
+
+    assert outdated() == []
+    (warning,) = outdated(room={"media": "smf"})
+    assert str(out / "export/labels") in warning and (out / "export/labels/labels.csv").exists()
+
+
+def test_the_work_order_is_not_written_under_a_workbooks_name(tmp_path):
+    with pytest.raises(fabricgen.FabricgenError, match="is a CSV file"):
+        fabricgen.diff(tmp_path, tmp_path, output=tmp_path / "order.xlsx")
+
+
+def test_an_address_that_is_none_is_named(tmp_path):
+    plan = build_in(tmp_path, count=1) / "plan.json"
+    plan.write_text(plan.read_text().replace('"mgmt_ip":', '"mgmt_ip":-', 1))
+    with pytest.raises(fabricgen.FabricgenError, match="an address of odd001"):
+        fabricgen.diff(plan.parent, plan.parent)

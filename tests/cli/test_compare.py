@@ -84,4 +84,4 @@ def test_design_prints_a_spec():
 
 def test_an_unknown_switch_is_bad_input(specs):
     with pytest.raises(InputError, match=r'cube has no switch "odd1"\. Did you mean "odd0'):
-        fabricgen.compare(specs, fail="odd1")
+        fabricgen.compare(specs, down="odd1")

@@ -49,6 +49,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}']
 NAMED = {
     "full-width colon": (CLEAN.replace("count: ", "count："), r":5:8: a full-width \"：\""),
     "tab": (CLEAN.replace("  count", "\tcount"), ":5:1: a tab"),
+    "thousands with a point": (CLEAN.replace("count: ", "count: 1.000 #"), "may be a fraction or 1000"),
+    "thousands inside braces": (CLEAN + "room: {switch_power_w: 1,024}", "a comma ends a value"),
     "empty": ("# nothing\n", "holds no `key: value`"),
     "two documents": (CLEAN + "---\n" + CLEAN, "another document"),
     "tag": (CLEAN.replace("name: a", "name: !!python/name:os.system ''"), "no YAML tags"),
