@@ -79,8 +79,8 @@ def test_two_hashed_flows_collide_once_in_as_many_runs_as_there_are_uplinks(clos
 
 def test_a_dead_leaf_loses_its_transfers_and_a_dead_spine_slows_the_rest(clos):
     pairs = [(gpu, gpu + 8) for gpu in range(1, 9)] + [(gpu, gpu + 8) for gpu in range(17, 25)]
-    assert send(clos, pairs, fail="leaf001")[1]["lost_percent"] == 50
-    _, case = send(clos, pairs, fail="spine002")
+    assert send(clos, pairs, down="leaf001")[1]["lost_percent"] == 50
+    _, case = send(clos, pairs, down="spine002")
     assert (case["lost_percent"], slowdown(case)) == (0, 4 / 3)
 
 
@@ -90,7 +90,7 @@ def test_a_zcube_halves_a_transfer_between_nics_that_share_one_switch(zcube):
 
 
 def test_a_zcube_loses_nothing_with_a_switch_down(zcube):
-    _, case = send(zcube, [(1, 18), (19, 5)], fail="odd001")
+    _, case = send(zcube, [(1, 18), (19, 5)], down="odd001")
     assert (case["lost_percent"], slowdown(case)) == (0, 2)
 
 
@@ -124,7 +124,7 @@ def test_a_routed_zcube_sends_like_numbered_ports_through_its_one_transit_switch
 def test_planes_with_no_escape_link_drop_what_the_wiring_could_carry(tmp_path):
     def lost(links):
         out = build_in(tmp_path, "multiplane", 4, topology={"nics_per_leaf": 2, "escape_links": links})
-        return send(out, [(17, 1)], fail="leaf001")[1]["lost_percent"]
+        return send(out, [(17, 1)], down="leaf001")[1]["lost_percent"]
 
     assert (lost(0), lost(1)) == (100, 0)
 
