@@ -1,5 +1,6 @@
 """The command line. Each module here adds its commands to `app`, and imports its stage only when one runs."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -20,12 +21,15 @@ def _run() -> None:
         # Typer leaves with 1 when the reader of stdout is gone, and 1 means that a check found faults.
         raise stop.__context__ if isinstance(stop.__context__, BrokenPipeError) else stop from None
     finally:
+        gc.freeze()  # spares a last scan of all objects as Python leaves
         sys.stdout.flush()
 
 
 def main() -> None:
     # numpy would start a thread a core, which costs more CPU than any of our matrices do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # By default the collector scans the libraries again and again while they are imported.
+    gc.set_threshold(100_000)
     try:
         _run()
     except FabricgenError as error:

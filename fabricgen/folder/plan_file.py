@@ -18,15 +18,19 @@ _HOSTNAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9.-]*")
 
 def plan_bytes(plan: Plan) -> bytes:
     """One top-level key, device or link a line, which keeps the file small and its diffs readable."""
-    parts = []
+    lines = []
     for key in Plan.__dataclass_fields__:
-        value = getattr(plan, key)
+        value, start = getattr(plan, key), f'"{key}": '.encode()
         if isinstance(value, list) and value:
-            text = b"[\n" + b",\n".join([orjson.dumps(item) for item in value]) + b"\n]"
+            items = [orjson.dumps(item) for item in value]
+            items[0] = start + b"[\n" + items[0]
+            items[-1] += b"\n]"
+            lines += items
         else:
-            text = orjson.dumps(value)
-        parts.append(b'"' + key.encode() + b'": ' + text)
-    return b"{\n" + b",\n".join(parts) + b"\n}\n"
+            lines.append(start + orjson.dumps(value))
+    # Joined once: the file is tens of megabytes, and every copy counts.
+    lines[0], lines[-1] = b"{\n" + lines[0], lines[-1] + b"\n}\n"
+    return b",\n".join(lines)
 
 
 @cache

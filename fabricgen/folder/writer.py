@@ -78,19 +78,31 @@ def _digest(data: bytes) -> str:
 
 def _fill(stage: Path, files: Iterable[tuple[str, str | bytes]]) -> dict[str, str]:
     digests: dict[str, str] = {}
-    made = {""}
+    made, root = {""}, str(stage)
     for name, content in files:
         data = content.encode() if isinstance(content, str) else content
         parent = name.rpartition("/")[0]
         if parent not in made:
-            os.makedirs(f"{stage}/{parent}", exist_ok=True)
+            try:
+                os.mkdir(f"{root}/{parent}")
+            except OSError:
+                os.makedirs(f"{root}/{parent}", exist_ok=True)
             made.add(parent)
-        mode = 0o777 if data.startswith(b"#!") else 0o666
-        with open(os.open(f"{stage}/{name}", os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            file.write(data)
+        _create(f"{root}/{name}", data)
         digests[name] = _digest(data)
     (stage / MANIFEST).write_bytes(orjson.dumps(digests, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     return digests
+
+
+def _create(path: str, data: bytes) -> None:
+    """Three system calls a file, where `open` makes twice as many."""
+    handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o777 if data.startswith(b"#!") else 0o666)
+    try:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[os.write(handle, rest) :]
+    finally:
+        os.close(handle)
 
 
 def _read_manifest(folder: Path) -> dict[str, str]:

@@ -16,8 +16,8 @@ from fabricgen.render.server.files import check_servers, render_server
 from fabricgen.render.sonic.config_db import render_sonic
 from fabricgen.render.templates import Templates
 
-_BATCH_DEVICES = 32
-_PROGRESS_BATCHES = 64
+_BATCH_DEVICES = 8
+_PROGRESS_DEVICES = 2000
 _PARALLEL_FROM_LINKS = 40_000  # below it the workers' copies of the plan cost about what they save
 _RENDERERS: dict[str, Callable[[Context, Device], Files]] = {
     "sonic": render_sonic,
@@ -30,6 +30,8 @@ def render_build(
     plan: Plan, user_templates: Path | None = None, progress: Progress = silent
 ) -> Iterator[tuple[str, str | bytes]]:
     """`plan.json` comes last, since renderers add their warnings to it."""
+    large = len(plan.links) >= _PARALLEL_FROM_LINKS
+    batch = _BATCH_DEVICES if large else 1  # one device at a time uses the same memory again
     jobs: list[Callable[[], Files]] = [
         lambda: {"links.csv": sheets.links_csv(plan), "topology.dot": sheets.topology_dot(plan)},
         lambda: {"devices.csv": sheets.devices_csv(plan), "cables.csv": cut_sheet.cables_csv(plan)},
@@ -38,11 +40,11 @@ def render_build(
     if not plan.design.no_configs:
         context = checked_context(plan, user_templates)
         jobs.append(lambda: {"inventory/hosts.yaml": inventory.hosts_yaml(plan)})
-        starts = range(0, len(plan.devices), _BATCH_DEVICES)
-        jobs += [partial(_configs, context, plan.devices[start : start + _BATCH_DEVICES]) for start in starts]
-    done = parallel_map(lambda job: (job(), list(plan.warnings)), jobs, pays=len(plan.links) >= _PARALLEL_FROM_LINKS)
+        starts = range(0, len(plan.devices), batch)
+        jobs += [partial(_configs, context, plan.devices[start : start + batch]) for start in starts]
+    done = parallel_map(lambda job: (job(), list(plan.warnings)), jobs, pays=large)
     for number, (files, warnings) in enumerate(done, 1):
-        if number % _PROGRESS_BATCHES == 0:
+        if number * batch % _PROGRESS_DEVICES == 0:
             progress(f"Writing configs: {number / len(jobs):.0%} of {len(plan.devices):,} devices.")
         for warning in warnings:
             plan.warn(warning)

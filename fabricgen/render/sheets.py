@@ -1,6 +1,6 @@
 """The sheets and the PTM file, which list the plan's devices and links."""
 
-from fabricgen.ipv4 import cidr, dotted
+from fabricgen.ipv4 import dotted
 from fabricgen.plan.model import Plan
 from fabricgen.textio import csv_text
 
@@ -21,15 +21,16 @@ def devices_csv(plan: Plan) -> str:
 
 
 def links_csv(plan: Plan) -> str:
-    rows = (
-        (
-            *(link.a.device, link.a.name, cidr(link.a.ip, 31) if link.a.ip else ""),
-            *(link.b.device, link.b.name, cidr(link.b.ip, 31) if link.b.ip else ""),
-            *(link.speed_gbps, link.gpu or "", link.nic_port or "", " ".join(link.cables)),
+    """Joined directly, as the cut sheet is, and for the same reasons."""
+    lines = [f"{_LINK_COLUMNS}\n"]
+    for link in plan.links:
+        a, b = link.a, link.b
+        a_ip, b_ip = f"{dotted(a.ip)}/31" if a.ip else "", f"{dotted(b.ip)}/31" if b.ip else ""
+        lines.append(
+            f"{a.device},{a.name},{a_ip},{b.device},{b.name},{b_ip},{link.speed_gbps},"
+            f"{link.gpu or ''},{link.nic_port or ''},{' '.join(link.cables)}\n"
         )
-        for link in plan.links
-    )
-    return csv_text(_LINK_COLUMNS.split(","), rows)
+    return "".join(lines)
 
 
 def topology_dot(plan: Plan) -> str:

@@ -17,7 +17,9 @@ _NUMBER_OR_TEXT = WithJsonSchema({"type": ["string", "number"]})
 class Section(BaseModel):
     """A part of the spec. A key with no value counts as left out."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod
