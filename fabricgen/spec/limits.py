@@ -1,4 +1,4 @@
-"""Refuses YAML that is too deep or too large, before the slow reader sees it and before any alias is expanded."""
+"""Refuses YAML that is too deep or too large, before anything is built from it or any alias expanded."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,17 +11,18 @@ from fabricgen.errors import InputError
 MAX_BYTES = 2**20
 MAX_DEPTH = 32
 MAX_VALUES = 200_000
+_LARGE_CHARACTERS = 10_000
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels, or an alias holds itself."
 _TOO_MANY = f"with its aliases expanded the spec has more than the limit of {MAX_VALUES:,} values."
 
 
 def check_limits(text: str, name: str) -> None:
-    """libyaml is far quicker than ruamel.yaml, which stands in where a text is not YAML 1.1."""
-    import yaml
+    """libyaml refuses a large file in time. It reads YAML 1.1, so ruamel.yaml has the last word."""
+    if len(text) > _LARGE_CHARACTERS:
+        import yaml
 
-    with suppress(yaml.YAMLError, UnicodeError):
-        _measure(yaml.parse(text, yaml.CSafeLoader), name)
-        return
+        with suppress(yaml.YAMLError, UnicodeError):
+            _measure(yaml.parse(text, yaml.CSafeLoader), name)
     _measure(YAML(typ="safe", pure=True).parse(text), name)
 
 

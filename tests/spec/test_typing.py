@@ -69,6 +69,8 @@ def test_the_cause_is_named(tmp_path, text, message):
 
 
 PAST_A_LIMIT = {
+    "deep behind odd line ends": ("a: " + "\x85? " * 400, "limit of 32 levels"),
+    "deep behind an anchor that YAML 1.1 ends sooner": ("a: &a:&a:" + "[?" * 400, "limit of 32 levels"),
     "long list": ("a: [" + "1," * 200_000 + "]", "1:399999: .* limit of 200,000 values"),
     "deep by aliases": (
         "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(40)),
@@ -83,6 +85,12 @@ def test_a_limit_is_found_before_the_slow_reader_builds_anything(monkeypatch, te
     monkeypatch.delattr("ruamel.yaml.YAML.compose")
     with pytest.raises(FabricgenError, match=message):
         parse_spec(text)
+
+
+def test_a_large_file_past_a_limit_never_reaches_the_slow_reader(monkeypatch):
+    monkeypatch.delattr("ruamel.yaml.YAML.parse")
+    with pytest.raises(FabricgenError, match="limit of 200,000 values"):
+        parse_spec(PAST_A_LIMIT["long list"][0])
 
 
 def test_the_schema_takes_the_examples_and_refuses_a_typo():
