@@ -35,18 +35,21 @@ def cores() -> int:
     return max(1, min(len(os.sched_getaffinity(0)), os.sysconf("SC_PHYS_PAGES") // 2 // resident_pages))
 
 
-def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], *, pays: bool = True) -> Iterator[Result]:
+def parallel_map(
+    work: Callable[[Item], Result], items: Sequence[Item], *, pays: bool = True, batch: int = 1
+) -> Iterator[Result]:
     """`map(work, items)`, in order. `work` may be a closure, but only what it returns comes back, pickled.
 
-    An item should be worth some tens of milliseconds. Once a worker fails, this process does the rest itself, so an
-    error is raised as on one core, and a worker that was killed costs only time. An item may therefore run twice.
+    A worker takes `batch` items at a time, which should be worth some tens of milliseconds. Once a worker fails, this
+    process does the rest itself, so an error is raised as on one core, and a worker that was killed costs only time.
+    An item may therefore run twice.
     """
-    done = 0
-    if pays and len(items) > 1 and (count := min(cores(), len(items))) > 1:
+    done, starts = 0, range(0, len(items), batch)
+    if pays and len(starts) > 1 and (count := min(cores(), len(starts))) > 1:
         with suppress(EOFError, OSError):
-            for result in _from_workers(work, items, count):
-                done += 1
-                yield result
+            for results in _from_workers(lambda start: list(map(work, items[start : start + batch])), starts, count):
+                done += len(results)
+                yield from results
     yield from map(work, items[done:])
 
 

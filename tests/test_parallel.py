@@ -43,7 +43,8 @@ def test_the_first_error_is_raised_as_on_one_core(three_cores, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_killed_worker_costs_no_result(three_cores):
+@pytest.mark.parametrize("batch", [1, 2])
+def test_a_killed_worker_costs_no_result(three_cores, batch):
     parent = os.getpid()
 
     def work(n):
@@ -51,7 +52,7 @@ def test_a_killed_worker_costs_no_result(three_cores):
             os.kill(os.getpid(), signal.SIGKILL)
         return n * n
 
-    assert list(parallel_map(work, range(9))) == [n * n for n in range(9)]
+    assert list(parallel_map(work, range(9), batch=batch)) == [n * n for n in range(9)]
 
 
 def test_workers_end_when_the_parent_is_killed():

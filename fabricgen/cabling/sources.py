@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 
 from fabricgen.cabling.evidence import Evidence, Note
@@ -139,9 +138,7 @@ class Sources:
 
 
 def _contents(files: list[Path]) -> Iterator[_Content]:
-    batches = [files[first : first + _BATCH_FILES] for first in range(0, len(files), _BATCH_FILES)]
-    pays = len(files) >= _PARALLEL_FROM_FILES
-    return chain.from_iterable(parallel_map(lambda batch: list(map(_content, batch)), batches, pays=pays))
+    return parallel_map(_content, files, pays=len(files) >= _PARALLEL_FROM_FILES, batch=_BATCH_FILES)
 
 
 def _content(path: Path) -> _Content:

@@ -18,16 +18,13 @@ def config_changes(
     old_folder: Path, new_folder: Path, pairs: list[tuple[Device, Device]], progress: Progress
 ) -> list[dict[str, Any]]:
     """The verdict is the one that `deploy --check` gives on a device that runs the old files."""
-
-    def batch(start: int) -> list[dict[str, Any]]:
-        found = (_change(old_folder, new_folder, *pair) for pair in pairs[start : start + _BATCH_DEVICES])
-        return [change for change in found if change]
-
-    changes, starts = [], range(0, len(pairs), _BATCH_DEVICES)
-    for start, found in zip(starts, parallel_map(batch, starts, pays=len(pairs) >= _SLOW_FROM_DEVICES), strict=True):
-        changes += found
-        if start % _SLOW_FROM_DEVICES == 0 and len(pairs) >= _SLOW_FROM_DEVICES:
-            progress(f"Comparing configs: {start:,} of {len(pairs):,} devices.")
+    slow, changes = len(pairs) >= _SLOW_FROM_DEVICES, []
+    found = parallel_map(lambda pair: _change(old_folder, new_folder, *pair), pairs, pays=slow, batch=_BATCH_DEVICES)
+    for number, change in enumerate(found):
+        if change:
+            changes.append(change)
+        if slow and number % _SLOW_FROM_DEVICES == 0:
+            progress(f"Comparing configs: {number:,} of {len(pairs):,} devices.")
     return changes
 
 

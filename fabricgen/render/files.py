@@ -31,7 +31,6 @@ def render_build(
 ) -> Iterator[tuple[str, str | bytes]]:
     """`plan.json` comes last, since renderers add their warnings to it."""
     large = len(plan.links) >= _PARALLEL_FROM_LINKS
-    batch = _BATCH_DEVICES if large else 1  # one device at a time uses the same memory again
     jobs: list[Callable[[], Files]] = [
         lambda: {"links.csv": sheets.links_csv(plan), "topology.dot": sheets.topology_dot(plan)},
         lambda: {"devices.csv": sheets.devices_csv(plan), "cables.csv": cut_sheet.cables_csv(plan)},
@@ -40,11 +39,10 @@ def render_build(
     if not plan.design.no_configs:
         context = checked_context(plan, user_templates)
         jobs.append(lambda: {"inventory/hosts.yaml": inventory.hosts_yaml(plan)})
-        starts = range(0, len(plan.devices), batch)
-        jobs += [partial(_configs, context, plan.devices[start : start + batch]) for start in starts]
-    done = parallel_map(lambda job: (job(), list(plan.warnings)), jobs, pays=large)
+        jobs += [partial(_configs, context, device) for device in plan.devices]
+    done = parallel_map(lambda job: (job(), list(plan.warnings)), jobs, pays=large, batch=_BATCH_DEVICES)
     for number, (files, warnings) in enumerate(done, 1):
-        if number * batch % _PROGRESS_DEVICES == 0:
+        if number % _PROGRESS_DEVICES == 0:
             progress(f"Writing configs: {number / len(jobs):.0%} of {len(plan.devices):,} devices.")
         for warning in warnings:
             plan.warn(warning)
@@ -61,9 +59,5 @@ def device_files(context: Context, device: Device) -> Files:
     return _RENDERERS[device.nos](context, device)
 
 
-def _configs(context: Context, devices: list[Device]) -> Files:
-    return {
-        f"configs/{device.name}/{name}": content
-        for device in devices
-        for name, content in device_files(context, device).items()
-    }
+def _configs(context: Context, device: Device) -> Files:
+    return {f"configs/{device.name}/{name}": content for name, content in device_files(context, device).items()}
