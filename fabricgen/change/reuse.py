@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from fabricgen.change.boxes import Boxes
+from fabricgen.plan.costs import nic_part
 from fabricgen.plan.model import Plan
 from fabricgen.plan.physical import Cable, CableEnd
 
@@ -72,7 +73,9 @@ def _cards(plan: Plan) -> dict[Cage, str]:
     models = {device.name: device.model for device in plan.servers}
     # A NIC's last link has its highest port number.
     links = sorted((link for link in plan.links if link.nic), key=lambda link: link.nic_port)
-    return {(link.a.device, link.nic): f"{models[link.a.device]}-{link.nic_port}x{link.speed_gbps}g" for link in links}
+    return {
+        (link.a.device, link.nic): nic_part(models[link.a.device], link.nic_port, link.speed_gbps) for link in links
+    }
 
 
 def _modules(plan: Plan) -> dict[Cage, str]:

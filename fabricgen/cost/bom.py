@@ -14,7 +14,7 @@ def bom_csv(costs: Costs) -> str:
     rows = (
         (
             *(line.category, line.part, line.family, line.description, _cell(line.length_m)),
-            *(line.quantity, line.spares, line.quantity + line.spares),
+            *(line.quantity, line.spares, line.to_order),
             *(_cell(line.unit_price), _cell(line.total_price), costs.currency),
             *(_BASES[line.basis], line.source, _cell(line.unit_power_w), _cell(line.total_power_w)),
         )

@@ -7,7 +7,7 @@ from math import ceil
 from fabricgen.cost.list_prices import LISTED, NOT_LISTED, USD_PER_KWH
 from fabricgen.cost.price_sheet import Quote, apply_quotes, read_price_sheet
 from fabricgen.errors import InputError, refuse
-from fabricgen.plan.costs import BomLine, Costs, Ownership
+from fabricgen.plan.costs import BomLine, Costs, Ownership, nic_part
 from fabricgen.plan.model import Plan
 from fabricgen.spec.load import Source
 from fabricgen.spec.root import Spec
@@ -67,7 +67,7 @@ def _nics(spec: Spec, plan: Plan) -> Iterator[BomLine]:
         cards[group.nic.model, group.nic.ports, group.nic.speed] += servers[group.name] * group.nic_count
     for (name, ports, gbps), count in (+cards).items():
         description = f"{plan.nic_models[name].vendor} NIC, {ports} x {gbps}G"
-        yield _listed("nic", f"{name}-{ports}x{gbps}g", name, description, count)
+        yield _listed("nic", nic_part(name, ports, gbps), name, description, count)
 
 
 def _cabling(plan: Plan) -> Iterator[BomLine]:

@@ -3,6 +3,11 @@
 from dataclasses import dataclass, field
 
 
+def nic_part(model: str, ports: int, speed_gbps: int) -> str:
+    """A card's name in the bill of materials."""
+    return f"{model}-{ports}x{speed_gbps}g"
+
+
 @dataclass(slots=True)
 class BomLine:
     """`category` is switch, nic, optic, cable or panel. `basis` says whose price it is: list, yours or none."""
@@ -20,8 +25,12 @@ class BomLine:
     source: str = ""
 
     @property
+    def to_order(self) -> int:
+        return self.quantity + self.spares
+
+    @property
     def total_price(self) -> float | None:
-        return None if self.unit_price is None else round(self.unit_price * (self.quantity + self.spares), 2)
+        return None if self.unit_price is None else round(self.unit_price * self.to_order, 2)
 
     @property
     def total_power_w(self) -> float | None:
